@@ -1,0 +1,10 @@
+# A bare sandbox has no nodes, so its core is declared to run elsewhere.
+apiVersion: slicefed.dev/v1alpha1
+kind: MobileCore
+metadata:
+  name: default
+spec:
+  provider: open5gs
+  plmns: [{mcc: "001", mnc: "01"}]
+  sharedRestarts: Anytime
+  nrfUri: http://nrf.invalid:7777

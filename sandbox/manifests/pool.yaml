@@ -1,0 +1,6 @@
+apiVersion: slicefed.dev/v1alpha1
+kind: AddressPool
+metadata:
+  name: default
+spec:
+  cidrs: [10.64.0.0/10]
