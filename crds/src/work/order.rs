@@ -1,0 +1,82 @@
+use std::{collections::BTreeMap, fmt};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Digest, ObjectKey};
+use crate::{
+    is_default,
+    values::{Cidr, Plmn, Snssai},
+};
+
+/// A point in the hub's history. Each start of a hub begins a later epoch, even from an old store.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Stamp {
+    pub epoch: u64,
+    pub sequence: u64,
+}
+
+/// One order for one work in one cluster. It is never issued twice.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Revision {
+    pub stamp: Stamp,
+    pub content: Digest,
+}
+
+impl fmt::Display for Revision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}-{:.8}", self.stamp.epoch, self.stamp.sequence, self.content)
+    }
+}
+
+/// What the hub decided about a work in one cluster, beside its content.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Terms {
+    /// When the work first claimed its objects here. The earliest claim is the incumbent.
+    pub since: Stamp,
+    /// The same, for objects that were added later.
+    #[serde(skip_serializing_if = "is_default")]
+    pub added: BTreeMap<ObjectKey, Stamp>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub rulings: BTreeMap<ObjectKey, Ruling>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub receipt: Option<Receipt>,
+}
+
+/// A user's decision on a conflict over one object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ruling {
+    /// Take over the object that was there first.
+    Adopt,
+    /// Delete and create it, to get past an immutable field. Lapses when the content changes.
+    Recreate,
+    /// This work wins the object. The latest such ruling counts.
+    Prefer(Stamp),
+}
+
+/// What a slice holds at one site.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Allocation {
+    pub plmns: Vec<Plmn>,
+    pub snssai: Snssai,
+    pub ue_pool: Cidr,
+}
+
+/// An allocation that the hub signed. The agent keeps it, so that a hub that lost its store can trust it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Receipt {
+    pub allocation: Allocation,
+    pub signature: Digest,
+}
+
+/// What an agent says it holds of one work, on connecting.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Holding {
+    pub revision: Revision,
+    /// The revision was an order to remove.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub removed: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub receipt: Option<Receipt>,
+}
