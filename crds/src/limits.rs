@@ -8,6 +8,8 @@ pub const APPLY_DOCUMENTS: usize = 10_000;
 /// The objects of one work, as JSON.
 pub const WORK_BYTES: usize = 32 * MIB;
 pub const WORK_OBJECTS: usize = 20_000;
+/// Works, with those lately removed, that one agent may report.
+pub const CLUSTER_WORKS: usize = 50_000;
 /// An API server refuses a larger request body.
 pub const OBJECT_BYTES: usize = 3 * MIB;
 /// Levels of maps and lists in a document.

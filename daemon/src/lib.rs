@@ -100,3 +100,14 @@ pub fn register<M: Collector + Clone + 'static>(metric: prometheus::Result<M>) -
     prometheus::register(Box::new(metric.clone())).expect("a metric is registered once");
     metric
 }
+
+/// Prints a fatal error with each cause once.
+pub fn exit_code(result: anyhow::Result<()>) -> std::process::ExitCode {
+    let Err(error) = result else { return std::process::ExitCode::SUCCESS };
+    if tracing::dispatcher::has_been_set() {
+        tracing::error!("{error:#}");
+    } else {
+        eprintln!("error: {error:#}");
+    }
+    std::process::ExitCode::FAILURE
+}

@@ -6,5 +6,4 @@ metadata:
 spec:
   provider: open5gs
   plmns: [{mcc: "001", mnc: "01"}]
-  sharedRestarts: Anytime
   nrfUri: http://nrf.invalid:7777

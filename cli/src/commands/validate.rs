@@ -1,6 +1,6 @@
 use anyhow::Result;
 use serde_json::{Value, json};
-use slicefed_crds::{API_VERSION, hub::Document, view::Refusal};
+use slicefed_crds::{API_VERSION, hub::Document};
 
 use crate::{
     hub::Scope,
@@ -20,7 +20,7 @@ impl Validate {
     pub fn run(self, scope: &Scope) -> Result<()> {
         let name = &scope.namespace.clone().unwrap_or_default();
         let input = self.files.read(Tenant { name, explicit: scope.namespace.is_some() })?;
-        input.check_refusals(&cross_document_checks(&input.documents))?;
+        input.check_refusals(&slicefed_planner::view::check_offline(&input.documents))?;
         if let Some(data) = self.format.output {
             return data.print(&List::of(&input.documents.iter().map(normalised).collect::<Vec<_>>()));
         }
@@ -28,11 +28,6 @@ impl Validate {
         input.documents.iter().for_each(|document| page.line(format!("{} valid", words::name(&document.id()))));
         page.print()
     }
-}
-
-/// What is wrong with documents that are each valid alone, as far as can be told without a hub.
-fn cross_document_checks(_documents: &[Document]) -> Vec<Refusal> {
-    Vec::new()
 }
 
 /// With its defaults, and without the values of Secrets.

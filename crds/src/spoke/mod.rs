@@ -14,6 +14,15 @@ use crate::{
     work::{Clash, ObjectRef},
 };
 
+/// A slice's functions, by the suffix of their names, with the fields of its spec that restart each.
+pub const SLICE_FUNCTIONS: [(&str, &[&str]); 2] = [
+    ("upf", &["provider", "rendering", "image", "maxUEs", "dnn", "uePool"]),
+    ("smf", &["provider", "rendering", "image", "maxUEs", "dnn", "uePool", "snssai", "plmns", "tacs", "nrfUri", "dns"]),
+];
+
+/// The CPU that each function requests.
+pub const FUNCTION_CPU_MILLIS: i64 = 100;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Provider {
@@ -159,6 +168,8 @@ pub struct Nrf {
 pub struct LocalStatus {
     pub observed_generation: u64,
     pub conditions: Vec<Condition>,
+    /// A function's address inside the cluster.
+    pub address: Option<String>,
     /// The children, so that those no longer wanted can be found.
     pub inventory: Vec<ObjectRef>,
     pub conflicts: Vec<Clash>,

@@ -1,7 +1,10 @@
-use std::{fmt, str::FromStr};
+use std::{fmt, str::FromStr, sync::OnceLock};
 
 use super::{Manifest, Policy};
-use crate::values::as_text;
+use crate::{
+    spoke::FUNCTION_CPU_MILLIS,
+    values::{as_text, parse_quantity},
+};
 
 /// Names content. It is keyed with a secret of the hub, so it tells nothing about a Secret inside.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,16 +34,22 @@ impl FromStr for Digest {
 as_text!(Digest, {"type": "string"});
 
 /// What a work holds, with its objects in key order.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Content {
     pub policy: Policy,
     pub objects: Vec<Manifest>,
+    cpu_millis: OnceLock<i64>,
 }
 
 impl Content {
     pub fn new(policy: Policy, mut objects: Vec<Manifest>) -> Self {
         objects.sort_by(|a, b| a.key().cmp(b.key()));
-        Self { policy, objects }
+        Self { policy, objects, cpu_millis: OnceLock::new() }
+    }
+
+    /// The CPU that its workloads request, counting a DaemonSet once.
+    pub fn cpu_millis(&self) -> i64 {
+        *self.cpu_millis.get_or_init(|| self.objects.iter().map(requested_cpu).fold(0, i64::saturating_add))
     }
 
     pub fn get(&self, key: &super::ObjectKey) -> Option<&Manifest> {
@@ -62,5 +71,20 @@ impl Content {
         let mut lines = text.split('\n');
         let policy = serde_json::from_str(lines.next().unwrap_or_default())?;
         Ok(Self::new(policy, lines.map(Manifest::from_stored).collect::<Result<_, _>>()?))
+    }
+}
+
+fn requested_cpu(object: &Manifest) -> i64 {
+    match (object.key().group.as_str(), object.key().kind.as_str()) {
+        ("slicefed.dev", "NetworkSlice") => 2 * FUNCTION_CPU_MILLIS,
+        ("slicefed.dev", "NetworkFunction") => FUNCTION_CPU_MILLIS,
+        ("apps", _) => {
+            let spec = &object.to_value()["spec"];
+            let containers = spec["template"]["spec"]["containers"].as_array().into_iter().flatten();
+            let requests = containers.map(|container| container["resources"]["requests"]["cpu"].to_string());
+            let millis = requests.filter_map(|request| i64::try_from(parse_quantity(request.trim_matches('"'))?).ok());
+            millis.fold(0, i64::saturating_add).saturating_mul(spec["replicas"].as_i64().unwrap_or(1).max(0))
+        }
+        _ => 0,
     }
 }

@@ -1,0 +1,91 @@
+//! Deleting objects, and forgetting clusters.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use jiff::Timestamp;
+use slicefed_crds::{
+    hub::{Id, Kind},
+    values::Name,
+    view::Removal,
+    work::DeletionPolicy,
+};
+
+use super::Rejected;
+use crate::{
+    render::references,
+    state::{Fate, World},
+};
+
+impl World {
+    /// Returns what goes, or for a cluster what is left on it.
+    pub fn delete(&mut self, ids: &[Id], now: Timestamp) -> Result<Vec<Removal>, Rejected> {
+        let mut removals = Vec::new();
+        for id in ids.iter().collect::<BTreeSet<_>>() {
+            match id.kind {
+                _ if !self.objects.contains_key(id) => removals.push(self.remove_strays(id)?),
+                Kind::Cluster => removals.extend(self.forget(&id.name, now)),
+                Kind::SliceTemplate | Kind::AddressPool => drop(self.objects.remove(id)),
+                Kind::MobileCore | Kind::NetworkIntent | Kind::FleetBundle => {
+                    let orphaned = self.objects[id].delivery().policy.deletion_policy == DeletionPolicy::Orphan;
+                    removals.push(self.removal(id, self.works[id].sites.keys(), orphaned));
+                    if !self.objects[id].is_deleting() {
+                        let edited = self.stamp();
+                        let object = Arc::make_mut(&mut self.objects[id]);
+                        (object.metadata.deletion_timestamp, object.edited) = (Some(now), edited);
+                    }
+                }
+            }
+        }
+        for (user, intent) in self.of_kind(Kind::NetworkIntent).filter(|(_, intent)| !intent.is_deleting()) {
+            if let Some((_, used)) = references(&intent.spec).into_iter().find(|(_, used)| ids.contains(used)) {
+                return Err(Rejected::Invalid(format!("{used} is in use by {user}; delete or change that first")));
+            }
+        }
+        Ok(removals)
+    }
+
+    pub(crate) fn removal<'a>(&self, work: &Id, clusters: impl IntoIterator<Item = &'a Name>, orphaned: bool) -> Removal {
+        let clusters: Vec<Name> = clusters.into_iter().cloned().collect();
+        let mut seen = BTreeSet::new();
+        let contents = clusters.iter().filter_map(|cluster| self.site(work, cluster)).map(|site| &site.current.content);
+        let keys = contents.filter(|content| seen.insert(content.digest)).flat_map(|content| &content.objects).map(|object| object.key());
+        let objects = keys.collect::<BTreeSet<_>>().into_iter().cloned().collect();
+        Removal { work: work.clone(), clusters, objects, orphaned }
+    }
+
+    /// A work that only clusters know of can be deleted by its name too.
+    fn remove_strays(&mut self, work: &Id) -> Result<Removal, Rejected> {
+        let holders = self.strays.iter().filter(|(_, strays)| strays.get(work).is_some_and(|stray| !stray.holding.removed));
+        let holders: Vec<Name> = holders.map(|(cluster, _)| cluster.clone()).collect();
+        if holders.is_empty() {
+            self.find(work)?;
+        }
+        for cluster in &holders {
+            let order = self.stamp();
+            self.edit_stray(work, cluster, |stray| stray.fate = Fate::Removing(order));
+        }
+        Ok(self.removal(work, &holders, false))
+    }
+
+    /// Orders nothing. The cluster's agent is locked out, and its addresses are free again.
+    fn forget(&mut self, cluster: &Name, now: Timestamp) -> Vec<Removal> {
+        let strays = self.strays.remove(cluster).unwrap_or_default();
+        let placed = self.works.iter().filter(|(_, work)| work.sites.contains_key(cluster)).map(|(id, _)| id);
+        let held: BTreeSet<_> = placed.chain(strays.iter().filter(|(_, stray)| !stray.holding.removed).map(|(id, _)| id)).collect();
+        let left = held.into_iter().map(|work| self.removal(work, [cluster], true)).collect();
+
+        for (id, work) in &self.works.clone() {
+            if work.sites.contains_key(cluster) || work.pending.contains_key(cluster) {
+                self.works[id].sites.remove(cluster);
+                self.works[id].pending.remove(cluster);
+                self.edit_progress(id, |progress| progress.open = true);
+            }
+        }
+        self.expel(cluster, now);
+        self.objects.remove(&Id::global(Kind::Cluster, cluster));
+        self.observed.remove(cluster);
+        self.drop_tokens(|token| token.cluster == *cluster);
+        Arc::make_mut(&mut self.lineage).unheard.remove(cluster);
+        left
+    }
+}

@@ -1,0 +1,71 @@
+//! The only place where a cluster is told to hold or to remove something.
+
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use slicefed_crds::{
+    hub::Id,
+    values::Name,
+    work::{Allocation, DeletionPolicy, Digest, Receipt, Ruling, Terms},
+};
+
+use crate::state::{Fate, HashKey, RemovalOrder, Site, Trial, Version, Wait, World};
+
+/// Removals and prunes are counted together over this long.
+pub(super) const GUARD_PERIOD: SignedDuration = SignedDuration::from_hours(1);
+
+impl HashKey {
+    pub(crate) fn sign(&self, work: &Id, cluster: &Name, allocation: &Allocation) -> Digest {
+        self.digest_json("receipt", &(work, cluster, allocation))
+    }
+}
+
+impl Site {
+    /// The most objects that it has had within the guard period.
+    pub(super) fn recent_peak(&self, now: Timestamp) -> (usize, Timestamp) {
+        let present = self.current.content.objects.len();
+        self.peak.filter(|(peak, time)| *peak > present && *time + GUARD_PERIOD > now).unwrap_or((present, now))
+    }
+}
+
+pub(super) fn put(world: &mut World, id: &Id, cluster: &Name, version: Version, trial: Option<Trial>, now: Timestamp) {
+    let order = world.stamp();
+    let running = world.site(id, cluster).filter(|site| site.removal.is_none());
+    let mut terms = running.map_or_else(|| Terms { since: order, ..Terms::default() }, |site| site.terms.clone());
+    let since = terms.since;
+    let later = world.objects[id].introduced.iter().filter(|(_, added)| **added > since);
+    terms.added.extend(later.map(|(key, added)| (key.clone(), *added)));
+    terms.added.retain(|key, _| version.content.get(key).is_some());
+    terms.rulings.retain(|key, ruling| version.content.get(key).is_some() && *ruling != Ruling::Recreate);
+    terms.receipt = (version.allocation.clone()).map(|allocation| Receipt { signature: world.key.sign(id, cluster, &allocation), allocation });
+
+    let peak = running.map(|site| site.recent_peak(now)).filter(|(peak, _)| *peak > version.content.objects.len());
+    let approved = world.works[id].progress.guard.approved_prunes.contains(&version.content.digest);
+    // An earlier version is no refuge once it names addresses that the site has given up.
+    let pool = |version: &Version| version.allocation.as_ref().map(|allocation| allocation.ue_pool);
+    let good = running.and_then(|site| site.good.clone()).filter(|good| pool(good) == pool(&version));
+    let site = Site { order, ordered_at: now, current: version, good, terms, trial, removal: None, peak: peak.filter(|_| !approved) };
+    world.works[id].sites.insert(cluster.clone(), Arc::new(site));
+    fulfilled(world, id, cluster);
+}
+
+pub(super) fn remove(world: &mut World, id: &Id, cluster: &Name, now: Timestamp) {
+    let order = world.stamp();
+    // The latest spec decides, even if it has not reached this cluster.
+    let orphan = world.objects[id].delivery().policy.deletion_policy == DeletionPolicy::Orphan;
+    world.edit_site(id, cluster, |site| {
+        (site.order, site.ordered_at, site.trial, site.removal) = (order, now, None, Some(RemovalOrder { orphan }));
+    });
+    fulfilled(world, id, cluster);
+}
+
+fn fulfilled(world: &mut World, id: &Id, cluster: &Name) {
+    world.works[id].pending.remove(cluster);
+    world.edit_stray(id, cluster, |stray| stray.fate = Fate::Replaced);
+}
+
+pub(super) fn defer(world: &mut World, id: &Id, cluster: &Name, wait: Wait) {
+    if world.works[id].pending.get(cluster).is_some_and(|pending| pending.wait != wait) {
+        world.works[id].pending[cluster].wait = wait;
+    }
+}

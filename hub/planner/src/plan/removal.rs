@@ -1,0 +1,82 @@
+//! Takes work off clusters, unless that looks like a mistake.
+
+use jiff::Timestamp;
+use slicefed_crds::{
+    hub::Id,
+    values::Name,
+    work::{DeletionPolicy, Health},
+};
+
+use super::orders::{self, GUARD_PERIOD};
+use crate::state::{Fate, Site, Version, Wait, Want, World};
+
+pub(super) fn advance(world: &mut World, id: &Id, now: Timestamp) {
+    let (object, work) = (world.objects[id].clone(), world.works[id].clone());
+    let leaving: Vec<(&Name, bool)> = (work.pending.iter())
+        .filter_map(|(name, pending)| if let Want::Remove { relocated } = pending.want { Some((name, relocated)) } else { None })
+        .collect();
+    let is_leaving = |name: &Name| leaving.binary_search_by_key(&name, |(name, _)| name).is_ok();
+    let mut guard = work.progress.guard.clone();
+    guard.held.retain(is_leaving);
+    guard.approved.retain(is_leaving);
+    guard.recent.retain(|name, time| *time + GUARD_PERIOD > now && work.sites.get(name).is_none_or(|site| site.removal.is_some()));
+    if leaving.is_empty() {
+        return world.edit_progress(id, |progress| progress.guard = guard);
+    }
+
+    let staying = || work.sites.iter().filter(|(name, site)| site.removal.is_none() && !is_leaving(name));
+    let chooses = object.delivery().placement.is_some_and(|placement| placement.count.is_some());
+    let is_ready = |name: &Name, site: &Site| world.outcome(id, name, site.order).is_some_and(|outcome| outcome.health == Health::Ready);
+    let replaced = chooses
+        && work.pending.keys().all(|name| work.sites.get(name).is_some_and(|site| site.removal.is_none()))
+        && staying().all(|(name, site)| site.good.is_some() || is_ready(name, site));
+
+    let (mut going, mut unasked) = (Vec::new(), Vec::new());
+    for &(name, relocated) in &leaving {
+        let stray = world.blocking_stray(id, name);
+        let outranks_stray = stray.is_none_or(|stray| {
+            let deleted_since = object.is_deleting() && object.edited > stray.holding.revision.stamp;
+            stray.holding.removed || stray.fate == Fate::Overruled || deleted_since
+        });
+        if !outranks_stray {
+            orders::defer(world, id, name, Wait::Stray);
+        } else if object.is_deleting() || stray.is_some() || guard.approved.contains(name) {
+            going.push(name);
+        } else if work.progress.paused {
+            orders::defer(world, id, name, Wait::Paused);
+        } else if chooses && (!replaced || (relocated && work.shortfall > 0)) {
+            orders::defer(world, id, name, Wait::Replacement);
+        } else if chooses && relocated {
+            going.push(name);
+        } else {
+            unasked.push(name);
+        }
+    }
+
+    // Clusters that got the work because of the same change must not water down the count.
+    let (gone, left) = (unasked.len() + guard.recent.len(), staying().filter(|(_, site)| site.terms.since < object.edited || site.good.is_some()).count());
+    if !guard.held.is_empty() || left == 0 || (gone > 1 && gone * 4 > gone + left) {
+        for name in unasked {
+            guard.held.insert(name.clone());
+            orders::defer(world, id, name, Wait::RemovalHeld);
+        }
+    } else {
+        guard.recent.extend(unasked.iter().map(|name| ((*name).clone(), now)));
+        going.extend(unasked);
+    }
+    for name in going {
+        guard.held.remove(name);
+        guard.approved.remove(name);
+        orders::remove(world, id, name, now);
+    }
+    world.edit_progress(id, |progress| progress.guard = guard);
+}
+
+/// Whether `draft` would prune most of a site's objects, and more than five, counting recent prunes.
+pub(super) fn prunes_most(site: &Site, draft: &Version, now: Timestamp) -> bool {
+    let held = &site.current.content;
+    let pruned = held.objects.iter().filter(|object| draft.content.get(object.key()).is_none()).count();
+    let (peak, _) = site.recent_peak(now);
+    let lost = pruned + peak - held.objects.len();
+    pruned > 0 && lost > 5 && lost * 2 > peak && draft.content.policy.deletion_policy == DeletionPolicy::Delete
+}
