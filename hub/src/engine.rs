@@ -43,7 +43,11 @@ pub struct Engine {
 
 impl Engine {
     /// The handle ends after `shutdown`, or cancels it if the store fails.
-    pub fn start(mut store: Store, stored: World, shutdown: CancellationToken) -> anyhow::Result<(Self, JoinHandle<anyhow::Result<()>>)> {
+    pub fn start(
+        mut store: Store,
+        stored: World,
+        shutdown: CancellationToken,
+    ) -> anyhow::Result<(Self, JoinHandle<anyhow::Result<()>>)> {
         let mut world = stored.clone();
         world.start(Timestamp::now());
         store.commit(&stored, &world).context("cannot write to the store")?;
@@ -84,7 +88,10 @@ impl Engine {
     }
 
     /// `command` must leave the world planned, as [`World::transact`] and [`World::apply`] do.
-    pub async fn command<T: Send + 'static>(&self, command: impl FnOnce(&mut World, Timestamp) -> T + Send + 'static) -> Result<T, Status> {
+    pub async fn command<T: Send + 'static>(
+        &self,
+        command: impl FnOnce(&mut World, Timestamp) -> T + Send + 'static,
+    ) -> Result<T, Status> {
         let (sender, answer) = oneshot::channel();
         let job = Job::Command(Box::new(move |world, now| {
             let result = command(world, now);
@@ -108,10 +115,13 @@ impl Worker {
     fn run(mut self, shutdown: &CancellationToken) -> anyhow::Result<()> {
         let runtime = Handle::current();
         while !shutdown.is_cancelled() {
-            let until_due = self.world.next_timer().map(|due| Timestamp::now().duration_until(due).try_into().unwrap_or_default());
+            let until_due =
+                self.world.next_timer().map(|due| Timestamp::now().duration_until(due).try_into().unwrap_or_default());
             let sleep = until_due.map_or(LONGEST_SLEEP, |sleep: Duration| sleep.min(LONGEST_SLEEP));
             let mut jobs = Vec::new();
-            runtime.block_on(shutdown.run_until_cancelled(tokio::time::timeout(sleep, self.queue.recv_many(&mut jobs, QUEUE))));
+            runtime.block_on(
+                shutdown.run_until_cancelled(tokio::time::timeout(sleep, self.queue.recv_many(&mut jobs, QUEUE))),
+            );
             self.step(jobs)?;
         }
         Ok(())

@@ -25,9 +25,14 @@ impl Keys {
         let [secret, certificate, key] = ["store.key", "ca.crt", "ca.key"].map(|name| folder.join(name));
         if fs::metadata(&secret).is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
             if !store_is_empty {
-                bail!("the store has data, but its key {} is missing; restore it, or correct --key-dir", secret.display());
+                bail!(
+                    "the store has data, but its key {} is missing; restore it, or correct --key-dir",
+                    secret.display()
+                );
             }
-            let write = |path: &Path, text: &str| write_private(path, text.as_bytes()).with_context(|| format!("cannot write {}", path.display()));
+            let write = |path: &Path, text: &str| {
+                write_private(path, text.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+            };
             // In this order, a start that is cut short is simply repeated.
             if !certificate.exists() {
                 let (certificate_pem, key_pem) = Authority::generate()?;
@@ -39,8 +44,11 @@ impl Keys {
         }
         let read = |path: &Path| fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()));
         Ok(Self {
-            secret: hex::FromHex::from_hex(read(&secret)?.trim()).ok().with_context(|| format!("{} is not 64 hex digits", secret.display()))?,
-            authority: Authority::new(read(&certificate)?, &read(&key)?).with_context(|| format!("the CA in {} is damaged", folder.display()))?,
+            secret: hex::FromHex::from_hex(read(&secret)?.trim())
+                .ok()
+                .with_context(|| format!("{} is not 64 hex digits", secret.display()))?,
+            authority: Authority::new(read(&certificate)?, &read(&key)?)
+                .with_context(|| format!("the CA in {} is damaged", folder.display()))?,
         })
     }
 }

@@ -16,14 +16,19 @@ fn gauge(name: &str, help: &str, label: &str) -> IntGaugeVec {
     register(IntGaugeVec::new(opts!(name, help), &[label]))
 }
 
-pub static PLAN_SECONDS: LazyLock<Histogram> = LazyLock::new(|| seconds("slicefed_hub_plan_duration_seconds", "Time to plan for one batch of changes"));
+pub static PLAN_SECONDS: LazyLock<Histogram> =
+    LazyLock::new(|| seconds("slicefed_hub_plan_duration_seconds", "Time to plan for one batch of changes"));
 pub static COMMIT_SECONDS: LazyLock<Histogram> =
     LazyLock::new(|| seconds("slicefed_hub_commit_duration_seconds", "Time to make one batch of changes durable"));
-pub static CONTENT_BYTES: LazyLock<IntCounter> =
-    LazyLock::new(|| register(IntCounter::new("slicefed_hub_content_sent_bytes_total", "Compressed content sent to agents")));
-static CLUSTERS: LazyLock<IntGaugeVec> = LazyLock::new(|| gauge("slicefed_hub_clusters", "Joined clusters, by link", "link"));
-static PLACEMENTS: LazyLock<IntGaugeVec> = LazyLock::new(|| gauge("slicefed_hub_placements", "Works in clusters, by state", "state"));
-static CONFLICTS: LazyLock<IntGaugeVec> = LazyLock::new(|| gauge("slicefed_hub_conflicts", "Open conflicts, by type", "type"));
+pub static CONTENT_BYTES: LazyLock<IntCounter> = LazyLock::new(|| {
+    register(IntCounter::new("slicefed_hub_content_sent_bytes_total", "Compressed content sent to agents"))
+});
+static CLUSTERS: LazyLock<IntGaugeVec> =
+    LazyLock::new(|| gauge("slicefed_hub_clusters", "Joined clusters, by link", "link"));
+static PLACEMENTS: LazyLock<IntGaugeVec> =
+    LazyLock::new(|| gauge("slicefed_hub_placements", "Works in clusters, by state", "state"));
+static CONFLICTS: LazyLock<IntGaugeVec> =
+    LazyLock::new(|| gauge("slicefed_hub_conflicts", "Open conflicts, by type", "type"));
 
 /// Brings the gauges up to date, for a scrape.
 pub fn refresh(world: &World) {

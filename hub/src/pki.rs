@@ -96,14 +96,18 @@ impl Authority {
 
     pub fn administrator(&self, name: &str, server: String) -> Result<Credentials, rcgen::Error> {
         let key = KeyPair::generate()?;
-        let certificate = self.client(&[(DnType::OrganizationName, ADMINISTRATORS), (DnType::CommonName, name)], &key)?;
+        let certificate =
+            self.client(&[(DnType::OrganizationName, ADMINISTRATORS), (DnType::CommonName, name)], &key)?;
         Ok(Credentials { server, ca: self.pem.clone(), certificate: certificate.pem(), key: key.serialize_pem() })
     }
 
     /// Nothing of an agent's request but its public key reaches the certificate.
     pub fn agent(&self, agent: &AgentIdentity, key: &impl PublicKeyData) -> Result<String, rcgen::Error> {
-        let subject =
-            [(DnType::OrganizationName, AGENTS), (DnType::OrganizationalUnitName, &agent.uid), (DnType::CommonName, &agent.cluster)];
+        let subject = [
+            (DnType::OrganizationName, AGENTS),
+            (DnType::OrganizationalUnitName, &agent.uid),
+            (DnType::CommonName, &agent.cluster),
+        ];
         Ok(self.client(&subject, key)?.pem())
     }
 
@@ -111,13 +115,16 @@ impl Authority {
     pub fn server_config(&self) -> anyhow::Result<ServerConfig> {
         let key = KeyPair::generate()?;
         let mut parameters = leaf(&[(DnType::CommonName, HUB_NAME)], ExtendedKeyUsagePurpose::ServerAuth);
-        parameters.subject_alt_names = CertificateParams::new([HUB_NAME, "localhost", "127.0.0.1"].map(String::from))?.subject_alt_names;
+        parameters.subject_alt_names =
+            CertificateParams::new([HUB_NAME, "localhost", "127.0.0.1"].map(String::from))?.subject_alt_names;
         let certificate = parameters.signed_by(&key, &self.issuer)?;
 
         let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
         let mut roots = RootCertStore::empty();
         roots.add(self.der.clone())?;
-        let clients = WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone()).allow_unauthenticated().build()?;
+        let clients = WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone())
+            .allow_unauthenticated()
+            .build()?;
         let mut config = ServerConfig::builder_with_provider(provider)
             .with_protocol_versions(&[&rustls::version::TLS13])?
             .with_client_cert_verifier(clients)

@@ -44,17 +44,21 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
     options.log.install()?;
     let shutdown = slicefed_daemon::shutdown_signal()?;
     let probes = Probes::serve(options.ops_listen).await?;
-    let data_dir = options.data_dir.or_else(|| Some(dirs::data_dir()?.join("slicefed/hub"))).context("give --data-dir")?;
-    let key_dir = options.key_dir.or_else(|| Some(dirs::config_dir()?.join("slicefed/hub-keys"))).context("give --key-dir")?;
+    let data_dir =
+        options.data_dir.or_else(|| Some(dirs::data_dir()?.join("slicefed/hub"))).context("give --data-dir")?;
+    let key_dir =
+        options.key_dir.or_else(|| Some(dirs::config_dir()?.join("slicefed/hub-keys"))).context("give --key-dir")?;
 
     let in_store = || format!("cannot open the store in {}", data_dir.display());
     let backend = Embedded::open(&data_dir).with_context(in_store)?;
     let keys = Keys::open(&key_dir, backend.head()?.is_none())?;
     let (store, world) = Store::open(Box::new(backend), &keys.secret).with_context(in_store)?;
-    let listener = TcpListener::bind(options.listen).await.with_context(|| format!("cannot listen on {}", options.listen))?;
+    let listener =
+        TcpListener::bind(options.listen).await.with_context(|| format!("cannot listen on {}", options.listen))?;
     let address = listener.local_addr()?;
     let config = options.admin_config.unwrap_or_else(Contexts::default_path);
-    add_administrator(&config, &keys.authority, address).with_context(|| format!("cannot add a context to {}", config.display()))?;
+    add_administrator(&config, &keys.authority, address)
+        .with_context(|| format!("cannot add a context to {}", config.display()))?;
 
     let (engine, stopped) = Engine::start(store, world, shutdown.clone())?;
     let observed = engine.clone();

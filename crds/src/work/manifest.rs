@@ -118,7 +118,10 @@ fn identify(value: &Value) -> Result<ObjectKey, Problem> {
         Value::Null => "",
         Value::String(namespace) if namespace.is_empty() || namespace.parse::<Name>().is_ok() => namespace,
         _ => {
-            return Err(Problem::at("metadata.namespace", "use 1 to 63 lowercase letters, digits and hyphens, as text"));
+            return Err(Problem::at(
+                "metadata.namespace",
+                "use 1 to 63 lowercase letters, digits and hyphens, as text",
+            ));
         }
     };
     Ok(ObjectKey::new(api_version, kind, namespace, text("metadata.name", "-._:@")?))

@@ -24,6 +24,13 @@ pub struct Outcome {
     pub conflicts: Vec<Clash>,
 }
 
+impl Outcome {
+    /// A conflict that keeps an object from its owner. `health` covers only the others.
+    pub fn withheld(&self) -> Option<&Clash> {
+        self.conflicts.iter().find(|clash| matches!(clash.kind, ConflictKind::Ownership | ConflictKind::Preexisting))
+    }
+}
+
 /// Ordered from best to worst, for a set that is wanted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Health {

@@ -229,6 +229,10 @@ spec:
             description: The status of every locally reconciled kind.
             nullable: true
             properties:
+              address:
+                description: A function's address inside the cluster.
+                nullable: true
+                type: string
               conditions:
                 default: []
                 items:

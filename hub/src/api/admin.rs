@@ -39,14 +39,20 @@ fn labels(labels: &HashMap<String, String>) -> Result<Labels, Status> {
 }
 
 async fn read_documents(documents: Vec<Vec<u8>>) -> Result<Result<Vec<Document>, Vec<Refusal>>, Status> {
-    if documents.len() > limits::APPLY_DOCUMENTS || documents.iter().map(Vec::len).sum::<usize>() > limits::APPLY_BYTES {
-        let limit = format!("one apply holds at most {} documents and {} MiB", limits::APPLY_DOCUMENTS, limits::APPLY_BYTES >> 20);
+    if documents.len() > limits::APPLY_DOCUMENTS || documents.iter().map(Vec::len).sum::<usize>() > limits::APPLY_BYTES
+    {
+        let limit = format!(
+            "one apply holds at most {} documents and {} MiB",
+            limits::APPLY_DOCUMENTS,
+            limits::APPLY_BYTES >> 20
+        );
         return Err(Status::invalid_argument(limit));
     }
     off_thread(move || {
         let (mut good, mut refusals) = (Vec::new(), Vec::new());
         for (document, json) in documents.into_iter().enumerate() {
-            let value = serde_json::from_slice(&json).map_err(|error| Problem::at("", format!("malformed JSON: {error}")));
+            let value =
+                serde_json::from_slice(&json).map_err(|error| Problem::at("", format!("malformed JSON: {error}")));
             match value.and_then(Document::parse) {
                 Ok(parsed) => good.push(parsed),
                 Err(problem) => refusals.push(Refusal { document, problem }),
@@ -59,7 +65,10 @@ async fn read_documents(documents: Vec<Vec<u8>>) -> Result<Result<Vec<Document>,
 
 impl Service {
     /// Runs `change` as one transaction, and adds what it left waiting for the user.
-    async fn write(&self, change: impl FnOnce(&mut World, Timestamp) -> Result<Written, Rejected> + Send + 'static) -> Answer {
+    async fn write(
+        &self,
+        change: impl FnOnce(&mut World, Timestamp) -> Result<Written, Rejected> + Send + 'static,
+    ) -> Answer {
         let written = self.0.engine.command(|world, now| {
             let before = world.clone();
             let mut written = world.transact(now, |world| change(world, now))?;
@@ -80,7 +89,11 @@ impl Admin for Service {
         let name = author.clone();
         let outcome = self.0.engine.command(move |world, now| {
             let before = world.clone();
-            world.apply(documents?, &name, now).map(|applied| Written { applied, notices: world.notices(&before), ..Written::default() })
+            world.apply(documents?, &name, now).map(|applied| Written {
+                applied,
+                notices: world.notices(&before),
+                ..Written::default()
+            })
         });
         let written = outcome.await?.unwrap_or_else(|refusals| Written { refusals, ..Written::default() });
         for applied in written.applied.iter().filter(|applied| applied.change != Change::Unchanged) {
@@ -116,7 +129,10 @@ impl Admin for Service {
             remove_taints: request.remove_taints.iter().map(|key| parse(key)).collect::<Result<_, _>>()?,
         };
         tracing::info!(author, object = %id, ?edit, "edit");
-        self.write(move |world, now| Ok(Written { applied: vec![world.edit(&id, edit, &author, now)?], ..Written::default() })).await
+        self.write(move |world, now| {
+            Ok(Written { applied: vec![world.edit(&id, edit, &author, now)?], ..Written::default() })
+        })
+        .await
     }
 
     async fn delete(&self, request: Request<DeleteRequest>) -> Answer {
@@ -126,7 +142,8 @@ impl Admin for Service {
             let mut copy = World::clone(&self.0.engine.world());
             off_thread(move || copy.delete(&ids, Timestamp::now())).await?
         } else {
-            let deleted = self.0.engine.command(move |world, now| world.transact(now, |world| world.delete(&ids, now))).await?;
+            let deleted =
+                self.0.engine.command(move |world, now| world.transact(now, |world| world.delete(&ids, now))).await?;
             deleted.inspect(|_| tracing::info!(author, objects = ?request.ids, "deleted"))
         };
         Ok(Response::new(reply(&removals.map_err(refused)?)))
@@ -160,7 +177,10 @@ impl Admin for Service {
         tracing::info!(author, conflict, ?resolution, "resolve");
         self.write(move |world, now| {
             let settled = world.resolve(&conflict, resolution, now)?;
-            Ok(Written { notices: vec![format!("settled on {}: {}", settled.cluster, settled.message)], ..Written::default() })
+            Ok(Written {
+                notices: vec![format!("settled on {}: {}", settled.cluster, settled.message)],
+                ..Written::default()
+            })
         })
         .await
     }
@@ -177,7 +197,10 @@ impl Admin for Service {
         let token = Token { cluster: parse(&request.cluster)?, expires, replace: request.replace, used_by: None };
         let (secret, labels) = (crate::keys::random(), labels(&request.labels)?);
         tracing::info!(author, cluster = %token.cluster, %expires, "join token");
-        self.write(move |world, now| world.issue_token(&secret, token, labels, &author, now).map(|()| Written::default())).await?;
+        self.write(move |world, now| {
+            world.issue_token(&secret, token, labels, &author, now).map(|()| Written::default())
+        })
+        .await?;
         let token = JoinToken { hub_address: request.hub_address, ca_der: self.0.authority.der.to_vec(), secret };
         Ok(Response::new(CreateTokenReply { token: token.to_string(), expires: format!("{expires:.0}") }))
     }

@@ -18,17 +18,26 @@ impl Agent for Service {
 
     async fn join(&self, request: Request<JoinRequest>) -> Result<Response<JoinReply>, Status> {
         let JoinRequest { secret, csr_pem, cluster_uid } = request.into_inner();
-        let is_uid = (1..=64).contains(&cluster_uid.len()) && cluster_uid.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-        let csr = (is_uid && csr_pem.len() <= CSR_BYTES).then(|| CertificateSigningRequestParams::from_pem(&csr_pem).ok());
-        let public_key = csr.flatten().ok_or_else(|| Status::invalid_argument("the CSR or the cluster's UID is malformed"))?.public_key;
+        let is_uid =
+            (1..=64).contains(&cluster_uid.len()) && cluster_uid.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+        let csr =
+            (is_uid && csr_pem.len() <= CSR_BYTES).then(|| CertificateSigningRequestParams::from_pem(&csr_pem).ok());
+        let public_key = csr
+            .flatten()
+            .ok_or_else(|| Status::invalid_argument("the CSR or the cluster's UID is malformed"))?
+            .public_key;
         let key = fingerprint(&public_key.subject_public_key_info());
         // Anyone may call this, so a bad token never reaches the engine's queue.
         self.0.engine.world().token(&secret, key, Timestamp::now()).map_err(refused)?;
 
-        let joined = self.0.engine.command(move |world, now| world.transact(now, |world| world.join(&secret, key, &cluster_uid, now)));
+        let joined = self
+            .0
+            .engine
+            .command(move |world, now| world.transact(now, |world| world.join(&secret, key, &cluster_uid, now)));
         let agent = joined.await?.map_err(refused)?;
         tracing::info!(cluster = %agent.cluster, "joined");
-        let certificate = self.0.authority.agent(&agent, &public_key).map_err(|error| Status::internal(error.to_string()))?;
+        let certificate =
+            self.0.authority.agent(&agent, &public_key).map_err(|error| Status::internal(error.to_string()))?;
         Ok(Response::new(JoinReply { certificate_pem: certificate, cluster: agent.cluster.to_string() }))
     }
 

@@ -57,7 +57,9 @@ impl Packer {
         };
         let (content, base) = (content.clone(), base.cloned());
         let compress = move || Bytes::from(pack(&content.encode(), &base.map_or(String::new(), |base| base.encode())));
-        cell.get_or_try_init(async || if size <= SMALL_BYTES { Ok(compress()) } else { off_thread(compress).await }).await.cloned()
+        cell.get_or_try_init(async || if size <= SMALL_BYTES { Ok(compress()) } else { off_thread(compress).await })
+            .await
+            .cloned()
     }
 }
 
@@ -67,15 +69,23 @@ struct Held {
     content: Option<Hashed<Content>>,
 }
 
-pub(super) async fn keep_in_step(hub: &Hub, agent: &AgentIdentity, holdings: BTreeMap<Id, Holding>, outbox: &Outbox) -> Result<Infallible, Status> {
+pub(super) async fn keep_in_step(
+    hub: &Hub,
+    agent: &AgentIdentity,
+    holdings: BTreeMap<Id, Holding>,
+    outbox: &Outbox,
+) -> Result<Infallible, Status> {
     let (cluster, bell) = (&agent.cluster, hub.engine.bell(&agent.cluster));
     // A removal is ordered again until it is confirmed, which makes the agent repeat its confirmation.
-    let running = holdings.into_iter().filter(|(_, holding)| !holding.removed).map(|(work, Holding { revision, .. })| {
-        let world = hub.engine.world();
-        let same = world.site(&work, cluster).and_then(|site| site.versions().find(|version| version.content.digest == revision.content));
-        let held = Held { order: revision.stamp, content: same.map(|version| version.content.clone()) };
-        (work, held)
-    });
+    let running =
+        holdings.into_iter().filter(|(_, holding)| !holding.removed).map(|(work, Holding { revision, .. })| {
+            let world = hub.engine.world();
+            let same = world
+                .site(&work, cluster)
+                .and_then(|site| site.versions().find(|version| version.content.digest == revision.content));
+            let held = Held { order: revision.stamp, content: same.map(|version| version.content.clone()) };
+            (work, held)
+        });
     let (mut held, mut told_paused): (HashMap<Id, Held>, _) = (running.collect(), None);
     loop {
         let world = hub.engine.world();
@@ -102,7 +112,8 @@ pub(super) async fn keep_in_step(hub: &Hub, agent: &AgentIdentity, holdings: BTr
             };
             held.insert(work.clone(), Held { order: revision.stamp, content });
             if bytes > MESSAGE_BYTES {
-                send(outbox, Body::Orders(Orders { orders: std::mem::take(&mut batch), more: true, repair_paused })).await?;
+                send(outbox, Body::Orders(Orders { orders: std::mem::take(&mut batch), more: true, repair_paused }))
+                    .await?;
                 bytes = 0;
             }
             let order = v1::Order { work: work.to_string(), revision: Some(revision.into()), action: Some(action) };

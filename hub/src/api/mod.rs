@@ -47,9 +47,15 @@ struct Service(Arc<Hub>);
 #[derive(Clone)]
 struct Author(String);
 
-pub async fn serve(listener: TcpListener, engine: Engine, authority: Authority, shutdown: CancellationToken) -> anyhow::Result<()> {
+pub async fn serve(
+    listener: TcpListener,
+    engine: Engine,
+    authority: Authority,
+    shutdown: CancellationToken,
+) -> anyhow::Result<()> {
     let connections = connections(listener, TlsAcceptor::from(Arc::new(authority.server_config()?)));
-    let hub = Hub { engine, authority, sessions: Sessions::default(), packer: Packer::default(), shutdown: shutdown.clone() };
+    let hub =
+        Hub { engine, authority, sessions: Sessions::default(), packer: Packer::default(), shutdown: shutdown.clone() };
     let service = Service(Arc::new(hub));
 
     let (reporter, health) = tonic_health::server::health_reporter();
@@ -76,7 +82,10 @@ pub async fn serve(listener: TcpListener, engine: Engine, authority: Authority, 
     }
 }
 
-fn connections(listener: TcpListener, acceptor: TlsAcceptor) -> impl Stream<Item = std::io::Result<TlsStream<TcpStream>>> {
+fn connections(
+    listener: TcpListener,
+    acceptor: TlsAcceptor,
+) -> impl Stream<Item = std::io::Result<TlsStream<TcpStream>>> {
     let accepted = futures::stream::unfold(listener, async |listener| {
         loop {
             match listener.accept().await {

@@ -36,7 +36,10 @@ async fn next(inbox: &mut Streaming<AgentMessage>, limit: Duration) -> Result<Op
 }
 
 pub(super) async fn send(outbox: &Outbox, body: hub_message::Body) -> Result<(), Status> {
-    outbox.send(Ok(HubMessage { body: Some(body) })).await.map_err(|_| Status::unavailable("the agent closed its stream"))
+    outbox
+        .send(Ok(HubMessage { body: Some(body) }))
+        .await
+        .map_err(|_| Status::unavailable("the agent closed its stream"))
 }
 
 type Decoded = (Option<ClusterReport>, Vec<(Id, Report)>);
@@ -62,12 +65,16 @@ pub(super) async fn run(
     };
     let offered = said.oldest_protocol..=said.newest_protocol;
     let protocol = slicefed_proto::agree(offered.clone()).ok_or_else(|| {
-        Status::failed_precondition(format!("the agent speaks protocols {offered:?} and the hub {PROTOCOLS:?}; upgrade the older one"))
+        Status::failed_precondition(format!(
+            "the agent speaks protocols {offered:?} and the hub {PROTOCOLS:?}; upgrade the older one"
+        ))
     })?;
     hub.engine.world().check_trust(agent).map_err(refused)?;
     let from = address.map_or(String::new(), |address| format!(" at {}", address.ip()));
     if said.cluster_uid != agent.uid {
-        return Err(refuse_impostor(hub, cluster, format!("the Kubernetes cluster {:.64}{from}", said.cluster_uid)).await);
+        return Err(
+            refuse_impostor(hub, cluster, format!("the Kubernetes cluster {:.64}{from}", said.cluster_uid)).await
+        );
     }
     let Some(claim) = hub.sessions.claim(cluster, said.instance, outbox).await else {
         return Err(refuse_impostor(hub, cluster, format!("a second agent{from}")).await);
@@ -104,7 +111,10 @@ pub(super) async fn run(
 }
 
 async fn refuse_impostor(hub: &Hub, cluster: &Name, other: String) -> Status {
-    let (refusal, cluster) = (Status::already_exists(format!("the identity of {cluster} belongs to another cluster or agent")), cluster.clone());
+    let (refusal, cluster) = (
+        Status::already_exists(format!("the identity of {cluster} belongs to another cluster or agent")),
+        cluster.clone(),
+    );
     hub.engine.observe(move |world, now| world.note_impostor(&cluster, other, now)).await;
     refusal
 }
@@ -125,7 +135,9 @@ async fn listen(
                 let ((about_cluster, works), cluster) = (decode(reports)?, cluster.clone());
                 hub.engine.observe(move |world, now| world.report(&cluster, about_cluster, works, now)).await;
             }
-            Some(Body::Checked(result)) => drop(session.checks.lock().remove(&result.id).map(|waiter| waiter.send(result))),
+            Some(Body::Checked(result)) => {
+                drop(session.checks.lock().remove(&result.id).map(|waiter| waiter.send(result)))
+            }
             Some(Body::Hello(_)) => return Err(Status::invalid_argument("a stream has one hello")),
             None => {}
         }

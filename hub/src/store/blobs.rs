@@ -32,11 +32,16 @@ impl Blobs {
     pub fn read(&mut self, blob: Digest) -> anyhow::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         for position in 0.. {
-            let mut chunk = self.backend.chunk((blob, position))?.with_context(|| format!("chunk {position} of {blob} is missing"))?;
+            let mut chunk = self
+                .backend
+                .chunk((blob, position))?
+                .with_context(|| format!("chunk {position} of {blob} is missing"))?;
             let opened = chunk.split_last_chunk_mut::<NONCE_LEN>().and_then(|(sealed, nonce)| {
                 self.seal.open_in_place(Nonce::from(&*nonce), binding((blob, position)), sealed).ok()
             });
-            let plain = opened.ok_or_else(|| anyhow!("it does not decrypt: the key in --key-dir is another store's, or the store is damaged"))?;
+            let plain = opened.ok_or_else(|| {
+                anyhow!("it does not decrypt: the key in --key-dir is another store's, or the store is damaged")
+            })?;
             bytes.extend_from_slice(plain);
             if plain.len() < CHUNK_BYTES {
                 break;
@@ -96,7 +101,11 @@ impl<'a> Batch<'a> {
         for (plain, position) in bytes.chunks(CHUNK_BYTES).chain(ending).zip(0..) {
             let mut chunk = Vec::with_capacity(plain.len() + AES_256_GCM.tag_len() + NONCE_LEN);
             chunk.extend_from_slice(plain);
-            let nonce = self.blobs.seal.seal_in_place_append_tag(binding((blob, position)), &mut chunk).expect("a chunk is small");
+            let nonce = self
+                .blobs
+                .seal
+                .seal_in_place_append_tag(binding((blob, position)), &mut chunk)
+                .expect("a chunk is small");
             chunk.extend_from_slice(nonce.as_ref());
             self.written.chunks.push(((blob, position), chunk));
         }

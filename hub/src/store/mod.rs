@@ -108,7 +108,10 @@ impl Store {
 
 fn read_head(raw: &[u8]) -> anyhow::Result<Head> {
     let format = serde_json::from_slice::<serde_json::Value>(raw).context("its head is malformed")?["format"].take();
-    ensure!(format == FORMAT, "it has format {format}, and this hub reads format {FORMAT}; use the newer hub that wrote it");
+    ensure!(
+        format == FORMAT,
+        "it has format {format}, and this hub reads format {FORMAT}; use the newer hub that wrote it"
+    );
     Ok(serde_json::from_slice(raw)?)
 }
 

@@ -62,7 +62,8 @@ pub fn between(old: &World, new: &World, batch: &mut Batch) -> Vec<Record> {
     table("token", &old.tokens, &new.tokens, &mut records);
     table("revoked", &old.revoked, &new.revoked, &mut records);
     table("strays", &old.strays, &new.strays, &mut records);
-    for spec in table("object", &old.objects, &new.objects, &mut records).into_iter().flat_map(|object| object.specs()) {
+    for spec in table("object", &old.objects, &new.objects, &mut records).into_iter().flat_map(|object| object.specs())
+    {
         if batch.wants(spec.digest) {
             let mut rest = Spec::clone(spec);
             let manifests = rest.manifests_mut().map(std::mem::take).unwrap_or_default();
@@ -73,9 +74,13 @@ pub fn between(old: &World, new: &World, batch: &mut Batch) -> Vec<Record> {
     for id in changed_keys(&old.works, &new.works) {
         let [before, after] = [old, new].map(|world| world.works.get(id));
         let progress = after.map(|work| &work.progress);
-        records.extend((before.map(|work| &work.progress) != progress).then(|| record(format!("progress {id}"), progress)));
+        records.extend(
+            (before.map(|work| &work.progress) != progress).then(|| record(format!("progress {id}"), progress)),
+        );
         let [before, after] = [before, after].map(|work| work.map_or(&none, |work| &work.sites));
-        for version in table(&format!("site {id}"), before, after, &mut records).into_iter().flat_map(|site| site.versions()) {
+        for version in
+            table(&format!("site {id}"), before, after, &mut records).into_iter().flat_map(|site| site.versions())
+        {
             if batch.wants(version.content.digest) {
                 put_split(batch, version.content.digest, &version.content.policy, &version.content.objects);
             }
@@ -147,7 +152,11 @@ impl Loader<'_> {
 }
 
 /// All of it or an error: a hub must never plan on part of its state.
-pub fn read(key: HashKey, records: BTreeMap<String, Option<Box<RawValue>>>, blobs: &mut Blobs) -> anyhow::Result<World> {
+pub fn read(
+    key: HashKey,
+    records: BTreeMap<String, Option<Box<RawValue>>>,
+    blobs: &mut Blobs,
+) -> anyhow::Result<World> {
     let mut world = World::new(key);
     let mut loader = Loader { blobs, manifests: HashMap::new(), specs: HashMap::new(), contents: HashMap::new() };
     for (key, json) in records.into_iter().filter_map(|(key, json)| Some((key, json?))) {

@@ -30,7 +30,12 @@ fn filled(folder: &Path, clusters: u8, text: &str) -> (Store, World) {
     let mut world = empty.clone();
     world.start(NOW);
     for index in 0..clusters {
-        let token = Token { cluster: format!("c{index}").parse().unwrap(), expires: Timestamp::MAX, replace: false, used_by: None };
+        let token = Token {
+            cluster: format!("c{index}").parse().unwrap(),
+            expires: Timestamp::MAX,
+            replace: false,
+            used_by: None,
+        };
         world.issue_token(&[index], token, Default::default(), "", NOW).unwrap();
         world.join(&[index], Digest([index; 16]), &index.to_string(), NOW).unwrap();
     }
@@ -68,7 +73,7 @@ fn content_is_stored_once_and_sealed() {
 fn tidying_keeps_what_is_live_and_drops_the_rest() {
     let folder = tempfile::tempdir().unwrap();
     let (mut store, mut world) = filled(folder.path(), 2, "first");
-    let first = world.objects.values().last().unwrap().spec.digest;
+    let first = world.objects.values().next_back().unwrap().spec.digest;
     for round in 0..=slicefed_crds::limits::HISTORY {
         let before = world.clone();
         world.apply(bundle(&round.to_string()), "", NOW).unwrap();

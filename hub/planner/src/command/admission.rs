@@ -15,8 +15,14 @@ use crate::{
     state::{Wait, World},
 };
 
-fn refusals(applied: &[Applied], mut check: impl FnMut(usize, &Applied) -> Result<(), Problem>) -> Result<(), Vec<Refusal>> {
-    let refused = applied.iter().enumerate().filter_map(|(document, one)| Some(Refusal { document, problem: check(document, one).err()? }));
+fn refusals(
+    applied: &[Applied],
+    mut check: impl FnMut(usize, &Applied) -> Result<(), Problem>,
+) -> Result<(), Vec<Refusal>> {
+    let refused = applied
+        .iter()
+        .enumerate()
+        .filter_map(|(document, one)| Some(Refusal { document, problem: check(document, one).err()? }));
     let refused: Vec<_> = refused.collect();
     if refused.is_empty() { Ok(()) } else { Err(refused) }
 }
@@ -48,7 +54,8 @@ pub(super) fn check_objects(before: &World, world: &World, applied: &[Applied]) 
         affected(world, id).filter(|work| !world.objects[*work].is_deleting()).try_for_each(|work| {
             let recipe = check_source(world, work).map_err(|problem| on_behalf(problem, work, id))?;
             let Some(slice) = recipe.slice() else { return Ok(()) };
-            claim_snssai(owners.get_or_insert_with(|| snssai_owners(before, world)), work, slice).map_err(|problem| on_behalf(problem, work, id))
+            claim_snssai(owners.get_or_insert_with(|| snssai_owners(before, world)), work, slice)
+                .map_err(|problem| on_behalf(problem, work, id))
         })
     })
 }
@@ -67,7 +74,10 @@ fn check_source(world: &World, id: &Id) -> Result<Recipe, Problem> {
         let mut open = vec![first.clone()];
         while let Some(next) = open.pop() {
             if next == *id {
-                return Err(Problem::at(&format!("spec.dependsOn.{index}"), format!("{first} leads back here, so neither could start")));
+                return Err(Problem::at(
+                    &format!("spec.dependsOn.{index}"),
+                    format!("{first} leads back here, so neither could start"),
+                ));
             }
             if reached.insert(next.clone()) {
                 open.extend(dependencies(&next));

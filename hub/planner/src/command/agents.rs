@@ -34,7 +34,8 @@ impl World {
         self.observed = self.members.keys().map(|name| (name.clone(), Observed::new(Link::Expected, now))).collect();
         self.replan(&Self::new(self.key), now);
         if is_new {
-            let templates: Vec<serde_json::Value> = serde_saphyr::from_multiple(include_str!("../../templates.yaml")).expect("valid YAML");
+            let templates: Vec<serde_json::Value> =
+                serde_saphyr::from_multiple(include_str!("../../templates.yaml")).expect("valid YAML");
             let templates = templates.into_iter().map(|template| Document::parse(template).expect("a valid template"));
             self.apply(templates.collect(), "slicefed", now).expect("nothing conflicts in an empty store");
         }
@@ -60,8 +61,12 @@ impl World {
     pub fn connect(&mut self, agent: &AgentIdentity, hello: &Hello, now: Timestamp) -> Result<(), Rejected> {
         let cluster = &agent.cluster;
         let latest = hello.holdings.values().map(|holding| holding.revision.stamp).max().unwrap_or_default();
-        if latest.epoch > (now + FARTHEST_EPOCH).as_millisecond().unsigned_abs() || hello.holdings.len() > limits::CLUSTER_WORKS {
-            return Err(Rejected::Invalid("the agent holds more works, or later revisions, than a hub can have sent".into()));
+        if latest.epoch > (now + FARTHEST_EPOCH).as_millisecond().unsigned_abs()
+            || hello.holdings.len() > limits::CLUSTER_WORKS
+        {
+            return Err(Rejected::Invalid(
+                "the agent holds more works, or later revisions, than a hub can have sent".into(),
+            ));
         }
         self.recognise(agent, now)?;
         // Orders must outrank what the cluster holds, even if this hub's clock is behind the one that sent it.
@@ -70,7 +75,8 @@ impl World {
         }
 
         let (known, mut strays) = (self.strays.get(cluster).cloned().unwrap_or_default(), Strays::new());
-        let mut has_lost_history = hello.last_epoch != 0 && !self.lineage.knows(Stamp { epoch: hello.last_epoch, sequence: 0 });
+        let mut has_lost_history =
+            hello.last_epoch != 0 && !self.lineage.knows(Stamp { epoch: hello.last_epoch, sequence: 0 });
         for (work, holding) in &hello.holdings {
             let stamp = holding.revision.stamp;
             let is_same = |stray: &&Stray| stray.holding.revision.stamp == stamp || stray.fate == Fate::Removing(stamp);
@@ -78,8 +84,14 @@ impl World {
                 strays.insert(work.clone(), stray.clone());
             } else if self.is_stray(work, cluster, holding) {
                 has_lost_history |= !self.lineage.knows(stamp);
-                let receipt = holding.receipt.clone().filter(|receipt| receipt.signature == self.key.sign(work, cluster, &receipt.allocation));
-                strays.insert(work.clone(), Stray { holding: Holding { receipt, ..holding.clone() }, fate: Fate::Undecided });
+                let receipt = holding
+                    .receipt
+                    .clone()
+                    .filter(|receipt| receipt.signature == self.key.sign(work, cluster, &receipt.allocation));
+                strays.insert(
+                    work.clone(),
+                    Stray { holding: Holding { receipt, ..holding.clone() }, fate: Fate::Undecided },
+                );
             }
         }
         if strays.is_empty() {
@@ -91,7 +103,10 @@ impl World {
         let impostor = self.observed.get(cluster).and_then(|observed| observed.impostor.clone());
         self.observed.insert(cluster.clone(), Observed { impostor, ..Observed::new(Link::Connected, now) });
         if has_lost_history || self.lineage.unheard.contains(cluster) {
-            let silent = self.observed.iter().filter(|(_, observed)| matches!(observed.link, Link::Expected | Link::Lost { last_report: None }));
+            let silent = self
+                .observed
+                .iter()
+                .filter(|(_, observed)| matches!(observed.link, Link::Expected | Link::Lost { last_report: None }));
             let unheard = &mut Arc::make_mut(&mut self.lineage).unheard;
             unheard.remove(cluster);
             if has_lost_history && unheard.is_empty() {
@@ -110,7 +125,13 @@ impl World {
     }
 
     /// Reports about work that the hub neither ordered nor was told of are dropped.
-    pub fn report(&mut self, cluster: &Name, about_cluster: Option<ClusterReport>, works: Vec<(Id, Report)>, now: Timestamp) {
+    pub fn report(
+        &mut self,
+        cluster: &Name,
+        about_cluster: Option<ClusterReport>,
+        works: Vec<(Id, Report)>,
+        now: Timestamp,
+    ) {
         if matches!(self.link(cluster), Link::Expected | Link::Lost { .. }) {
             return;
         }
@@ -125,7 +146,10 @@ impl World {
             if self.site(&work, cluster).is_some() || self.stray(&work, cluster).is_some() {
                 let reports = &mut self.observed[cluster].reports;
                 let state = |report: &Report| (report.revision, report.outcome.health);
-                let since = reports.get(&work).filter(|seen| state(&seen.report) == state(&report)).map_or(now, |seen| seen.since);
+                let since = reports
+                    .get(&work)
+                    .filter(|seen| state(&seen.report) == state(&report))
+                    .map_or(now, |seen| seen.since);
                 reports.insert(work, Arc::new(Seen { report, since }));
             }
         }

@@ -40,7 +40,12 @@ pub(super) struct Authorship<'a> {
 
 impl World {
     /// Stores every document and plans for them, or changes nothing. It needs no transaction around it.
-    pub fn apply(&mut self, documents: Vec<Document>, author: &str, now: Timestamp) -> Result<Vec<Applied>, Vec<Refusal>> {
+    pub fn apply(
+        &mut self,
+        documents: Vec<Document>,
+        author: &str,
+        now: Timestamp,
+    ) -> Result<Vec<Applied>, Vec<Refusal>> {
         self.admit(documents, Authorship { author, cause: "apply", now })
     }
 
@@ -72,7 +77,14 @@ impl World {
         Applied { id, change }
     }
 
-    pub(super) fn write(&mut self, id: &Id, mut metadata: Metadata, mut spec: Spec, last_applied: LastApplied, by: Authorship) -> Change {
+    pub(super) fn write(
+        &mut self,
+        id: &Id,
+        mut metadata: Metadata,
+        mut spec: Spec,
+        last_applied: LastApplied,
+        by: Authorship,
+    ) -> Change {
         let old = self.objects.get(id).cloned();
         let same_spec = old.as_ref().filter(|old| *old.spec == spec && !old.is_deleting());
         metadata.creation_timestamp = old.as_ref().map_or(Some(by.now), |old| old.metadata.creation_timestamp);
@@ -82,7 +94,8 @@ impl World {
         if let Some(old) = same_spec {
             let change = if old.metadata == metadata { Change::Unchanged } else { Change::Configured };
             // Only a cluster's labels decide anything.
-            let edited = if old.metadata.labels != metadata.labels && !id.kind.is_source() { self.stamp() } else { old.edited };
+            let edited =
+                if old.metadata.labels != metadata.labels && !id.kind.is_source() { self.stamp() } else { old.edited };
             let object = Object { metadata, edited, last_applied, ..Object::clone(old) };
             if object != **old {
                 self.objects.insert(id.clone(), Arc::new(object));
@@ -110,7 +123,9 @@ impl World {
         }
         let (mut metadata, mut spec) = (object.metadata.clone(), Spec::clone(&object.spec));
         for (key, value) in edit.set_labels {
-            if let Some(held) = metadata.labels.insert(key.clone(), value.clone()).filter(|held| *held != value && !edit.overwrite) {
+            if let Some(held) =
+                metadata.labels.insert(key.clone(), value.clone()).filter(|held| *held != value && !edit.overwrite)
+            {
                 return Err(Rejected::Invalid(format!("{key} is {held} already, and --overwrite is false")));
             }
         }
@@ -122,10 +137,13 @@ impl World {
             let is_replaced = |key: &LabelKey| edit.add_taints.iter().any(|taint| taint.key == *key);
             cluster.taints.retain(|taint| !edit.remove_taints.contains(&taint.key) && !is_replaced(&taint.key));
             cluster.taints.extend(edit.add_taints);
-        } else if edit.cordoned.or(edit.drained).or(edit.repair_paused).is_some() || edit.add_taints.len() + edit.remove_taints.len() > 0 {
+        } else if edit.cordoned.or(edit.drained).or(edit.repair_paused).is_some()
+            || edit.add_taints.len() + edit.remove_taints.len() > 0
+        {
             return Err(Rejected::Invalid("only a cluster can be cordoned, drained, tainted or paused".into()));
         }
-        let change = self.write(id, metadata, spec, object.last_applied.clone(), Authorship { author, cause: "edit", now });
+        let change =
+            self.write(id, metadata, spec, object.last_applied.clone(), Authorship { author, cause: "edit", now });
         Ok(Applied { id: id.clone(), change })
     }
 }
@@ -144,8 +162,11 @@ fn keep_live_settings(new: &mut ClusterSpec, live: &ClusterSpec, last: &ClusterS
 
 /// Shares unchanged manifests with the old spec, and returns when each later one was added.
 fn inherit_manifests(spec: &mut Spec, old: &Object, edited: Stamp) -> BTreeMap<ObjectKey, Stamp> {
-    let (Some(manifests), Spec::FleetBundle(earlier)) = (spec.manifests_mut(), &*old.spec) else { return BTreeMap::new() };
-    let earlier: HashMap<&ObjectKey, &Manifest> = earlier.manifests.iter().map(|manifest| (manifest.key(), manifest)).collect();
+    let (Some(manifests), Spec::FleetBundle(earlier)) = (spec.manifests_mut(), &*old.spec) else {
+        return BTreeMap::new();
+    };
+    let earlier: HashMap<&ObjectKey, &Manifest> =
+        earlier.manifests.iter().map(|manifest| (manifest.key(), manifest)).collect();
     let added = manifests.iter_mut().filter_map(|manifest| {
         let Some(same) = earlier.get(manifest.key()) else { return Some((manifest.key().clone(), edited)) };
         if *same == manifest {

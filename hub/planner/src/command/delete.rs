@@ -44,18 +44,27 @@ impl World {
         Ok(removals)
     }
 
-    pub(crate) fn removal<'a>(&self, work: &Id, clusters: impl IntoIterator<Item = &'a Name>, orphaned: bool) -> Removal {
+    pub(crate) fn removal<'a>(
+        &self,
+        work: &Id,
+        clusters: impl IntoIterator<Item = &'a Name>,
+        orphaned: bool,
+    ) -> Removal {
         let clusters: Vec<Name> = clusters.into_iter().cloned().collect();
         let mut seen = BTreeSet::new();
         let contents = clusters.iter().filter_map(|cluster| self.site(work, cluster)).map(|site| &site.current.content);
-        let keys = contents.filter(|content| seen.insert(content.digest)).flat_map(|content| &content.objects).map(|object| object.key());
+        let keys = contents
+            .filter(|content| seen.insert(content.digest))
+            .flat_map(|content| &content.objects)
+            .map(|object| object.key());
         let objects = keys.collect::<BTreeSet<_>>().into_iter().cloned().collect();
         Removal { work: work.clone(), clusters, objects, orphaned }
     }
 
     /// A work that only clusters know of can be deleted by its name too.
     fn remove_strays(&mut self, work: &Id) -> Result<Removal, Rejected> {
-        let holders = self.strays.iter().filter(|(_, strays)| strays.get(work).is_some_and(|stray| !stray.holding.removed));
+        let holders =
+            self.strays.iter().filter(|(_, strays)| strays.get(work).is_some_and(|stray| !stray.holding.removed));
         let holders: Vec<Name> = holders.map(|(cluster, _)| cluster.clone()).collect();
         if holders.is_empty() {
             self.find(work)?;
@@ -71,7 +80,8 @@ impl World {
     fn forget(&mut self, cluster: &Name, now: Timestamp) -> Vec<Removal> {
         let strays = self.strays.remove(cluster).unwrap_or_default();
         let placed = self.works.iter().filter(|(_, work)| work.sites.contains_key(cluster)).map(|(id, _)| id);
-        let held: BTreeSet<_> = placed.chain(strays.iter().filter(|(_, stray)| !stray.holding.removed).map(|(id, _)| id)).collect();
+        let held: BTreeSet<_> =
+            placed.chain(strays.iter().filter(|(_, stray)| !stray.holding.removed).map(|(id, _)| id)).collect();
         let left = held.into_iter().map(|work| self.removal(work, [cluster], true)).collect();
 
         for (id, work) in &self.works.clone() {

@@ -23,7 +23,14 @@ pub struct AgentIdentity {
 
 impl World {
     /// Creates the token's cluster if need be, and adds `labels` to it.
-    pub fn issue_token(&mut self, secret: &[u8], token: Token, labels: Labels, author: &str, now: Timestamp) -> Result<(), Rejected> {
+    pub fn issue_token(
+        &mut self,
+        secret: &[u8],
+        token: Token,
+        labels: Labels,
+        author: &str,
+        now: Timestamp,
+    ) -> Result<(), Rejected> {
         let id = self.ensure_cluster(&token.cluster, ClusterSpec::default(), now);
         self.edit(&id, Edit { set_labels: labels, overwrite: true, ..Edit::default() }, author, now)?;
         self.drop_tokens(|token| token.expires <= now);
@@ -35,7 +42,13 @@ impl World {
         let id = Id::global(Kind::Cluster, name);
         if !self.objects.contains_key(&id) {
             let metadata = Metadata { name: name.clone(), ..Metadata::default() };
-            self.write(&id, metadata, Spec::Cluster(spec), LastApplied::default(), Authorship { author: "", cause: "join", now });
+            self.write(
+                &id,
+                metadata,
+                Spec::Cluster(spec),
+                LastApplied::default(),
+                Authorship { author: "", cause: "join", now },
+            );
         }
         id
     }
@@ -48,10 +61,14 @@ impl World {
 
     /// The token with this secret, if the holder of `key` may use it. A lost reply can be asked for again.
     pub fn token(&self, secret: &[u8], key: Digest, now: Timestamp) -> Result<&Token, Rejected> {
-        let denied = |cause: &str| Err(Rejected::Denied(format!("the join token {cause}; make one with `slicefed token create`")));
+        let denied = |cause: &str| {
+            Err(Rejected::Denied(format!("the join token {cause}; make one with `slicefed token create`")))
+        };
         match self.tokens.get(&self.key.digest("token", secret)) {
             Some(token) if token.expires <= now => denied("has expired"),
-            Some(token) if token.used_by.is_some_and(|user| user != key) || self.revoked.contains_key(&key) => denied("has been used"),
+            Some(token) if token.used_by.is_some_and(|user| user != key) || self.revoked.contains_key(&key) => {
+                denied("has been used")
+            }
             Some(token) => Ok(token),
             None => denied("is unknown or has expired"),
         }
@@ -61,11 +78,15 @@ impl World {
         let token = self.token(secret, key, now)?.clone();
         let cluster = token.cluster.clone();
         if let Some((other, _)) = self.members.iter().find(|(name, member)| member.uid == uid && **name != cluster) {
-            return Err(Rejected::Denied(format!("this Kubernetes cluster has joined as {other}; forget that one to rename it")));
+            return Err(Rejected::Denied(format!(
+                "this Kubernetes cluster has joined as {other}; forget that one to rename it"
+            )));
         }
         let member = self.members.get(&cluster).cloned();
         if member.as_ref().is_some_and(|member| member.uid != uid) && !token.replace {
-            return Err(Rejected::Denied(format!("another Kubernetes cluster has joined as {cluster}; make a token with --replace")));
+            return Err(Rejected::Denied(format!(
+                "another Kubernetes cluster has joined as {cluster}; make a token with --replace"
+            )));
         }
         if member.as_ref().is_none_or(|member| !member.keys.contains(&key) || member.uid != uid) {
             self.expel(&cluster, now);
@@ -85,13 +106,18 @@ impl World {
     }
 
     pub fn is_member(&self, agent: &AgentIdentity) -> bool {
-        self.members.get(&agent.cluster).is_some_and(|member| member.uid == agent.uid && member.keys.contains(&agent.key))
+        self.members
+            .get(&agent.cluster)
+            .is_some_and(|member| member.uid == agent.uid && member.keys.contains(&agent.key))
     }
 
     pub fn check_trust(&self, agent: &AgentIdentity) -> Result<(), Rejected> {
         let member = self.members.get(&agent.cluster);
         if self.revoked.contains_key(&agent.key) || member.is_some_and(|member| member.uid != agent.uid) {
-            return Err(Rejected::Denied(format!("this identity of {} is no longer trusted; join again with a new token", agent.cluster)));
+            return Err(Rejected::Denied(format!(
+                "this identity of {} is no longer trusted; join again with a new token",
+                agent.cluster
+            )));
         }
         Ok(())
     }

@@ -38,11 +38,15 @@ impl World {
     }
 
     pub(crate) fn find(&self, id: &Id) -> Result<&Object, Rejected> {
-        self.objects.get(id).map(|object| &**object).ok_or_else(|| Rejected::NotFound(format!("{} was not found", id.argument())))
+        self.objects
+            .get(id)
+            .map(|object| &**object)
+            .ok_or_else(|| Rejected::NotFound(format!("{} was not found", id.argument())))
     }
 
     pub(crate) fn find_source(&self, id: &Id) -> Result<&Object, Rejected> {
-        let wrong_kind = || Rejected::Invalid(format!("a {:?} is not rolled out; name an intent, a bundle or a core", id.kind));
+        let wrong_kind =
+            || Rejected::Invalid(format!("a {:?} is not rolled out; name an intent, a bundle or a core", id.kind));
         id.kind.is_source().then(|| self.find(id)).ok_or_else(wrong_kind)?
     }
 }

@@ -80,11 +80,17 @@ impl World {
             Some(generation) => past.generation == generation,
             None => past.spec != object.spec && results.get(&past.generation) != Some(&HistoryResult::RolledBack),
         });
-        let missing = || Rejected::Invalid(format!("there is no such earlier generation; see `slicefed rollout history {}`", id.argument()));
+        let missing = || {
+            Rejected::Invalid(format!(
+                "there is no such earlier generation; see `slicefed rollout history {}`",
+                id.argument()
+            ))
+        };
         let past = past.ok_or_else(missing)?;
         let mut metadata = object.metadata.clone();
         metadata.labels.retain(|key, _| object.last_applied.labels.contains(key));
-        let (document, cause) = (Document { metadata, spec: Spec::clone(&past.spec) }, format!("undo to {}", past.generation));
+        let (document, cause) =
+            (Document { metadata, spec: Spec::clone(&past.spec) }, format!("undo to {}", past.generation));
         self.edit_progress(id, |progress| progress.paused = false);
         match self.admit(vec![document], Authorship { author, cause: &cause, now }) {
             Ok(_) => Ok(format!("{cause} is rolling out as generation {}", self.objects[id].metadata.generation)),
@@ -94,7 +100,8 @@ impl World {
 
     pub fn resolve(&mut self, name: &str, resolution: Resolution, now: Timestamp) -> Result<Conflict, Rejected> {
         let conflict = self.conflicts(now).into_iter().find(|conflict| conflict.name == name);
-        let conflict = conflict.ok_or_else(|| Rejected::NotFound(format!("there is no conflict {name}; see `slicefed get conflicts`")))?;
+        let conflict = conflict
+            .ok_or_else(|| Rejected::NotFound(format!("there is no conflict {name}; see `slicefed get conflicts`")))?;
         let unfit = || Rejected::Invalid(format!("that does not settle this conflict: {}", conflict.remedy));
         let (work, cluster, order) = (conflict.work.as_ref().ok_or_else(unfit)?, &conflict.cluster, self.stamp());
         if let Some(object) = &conflict.object {
@@ -113,7 +120,8 @@ impl World {
         } else {
             use ConflictKind::{NewerRevision, RemovedSince, UnknownWork};
             let fate = match (conflict.kind, resolution) {
-                (UnknownWork | NewerRevision | RemovedSince, Resolution::Adopt) | (RemovedSince, Resolution::Remove) => Fate::Adopted,
+                (UnknownWork | NewerRevision | RemovedSince, Resolution::Adopt)
+                | (RemovedSince, Resolution::Remove) => Fate::Adopted,
                 (UnknownWork | NewerRevision, Resolution::Remove) => Fate::Removing(order),
                 (NewerRevision | RemovedSince, Resolution::Overwrite) => Fate::Overruled,
                 _ => return Err(unfit()),

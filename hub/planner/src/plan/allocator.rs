@@ -13,7 +13,8 @@ use crate::state::{Link, World};
 /// Every allocation that a cluster holds, may return to, or is about to get.
 pub(crate) fn reserved(world: &World) -> impl Iterator<Item = (&Id, &Name, &Allocation)> {
     let planned = world.works.iter().flat_map(|(id, work)| {
-        let ordered = work.sites.iter().flat_map(|(cluster, site)| site.versions().map(move |version| (cluster, version)));
+        let ordered =
+            work.sites.iter().flat_map(|(cluster, site)| site.versions().map(move |version| (cluster, version)));
         let drafted = work.pending.iter().filter_map(|(cluster, pending)| Some((cluster, pending.draft()?)));
         ordered.chain(drafted).filter_map(move |(cluster, version)| Some((id, cluster, version.allocation.as_ref()?)))
     });
@@ -34,7 +35,8 @@ impl Allocator {
     /// A cluster that may hold addresses of which this hub knows nothing. A hub cannot tell that its
     /// store is an old copy, so after any start it first gives every agent a moment to speak.
     pub fn awaited(&mut self, world: &World) -> Option<Name> {
-        let expected = || world.observed.iter().find(|(_, observed)| observed.link == Link::Expected).map(|(name, _)| name);
+        let expected =
+            || world.observed.iter().find(|(_, observed)| observed.link == Link::Expected).map(|(name, _)| name);
         self.awaited.get_or_insert_with(|| world.lineage.unheard.get_min().or_else(expected).cloned()).clone()
     }
 

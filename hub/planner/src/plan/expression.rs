@@ -36,7 +36,8 @@ impl Expression {
 
     pub fn matches(&self, cluster: ClusterRef, facts: Option<&Facts>) -> Result<bool, String> {
         let site = &cluster.spec.site;
-        let site = json!({"tacs": site.tacs, "timeZone": site.time_zone.as_deref().unwrap_or("UTC"), "values": site.values});
+        let site =
+            json!({"tacs": site.tacs, "timeZone": site.time_zone.as_deref().unwrap_or("UTC"), "values": site.values});
         let mut context = Context::with_env(ENV.clone());
         let facts = facts.map_or(json!({}), |facts| json!(facts));
         for (name, value) in VARIABLES.into_iter().zip([json!(cluster.name()), json!(cluster.labels()), site, facts]) {
@@ -58,9 +59,11 @@ fn to_cel(value: serde_json::Value) -> Value {
         Json::String(text) => text.into(),
         Json::Number(number) => number.as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Value::Int),
         Json::Array(items) => items.into_iter().map(to_cel).collect::<Vec<_>>().into(),
-        Json::Object(fields) => {
-            fields.into_iter().map(|(key, value)| (key, to_cel(value))).collect::<std::collections::HashMap<_, _>>().into()
-        }
+        Json::Object(fields) => fields
+            .into_iter()
+            .map(|(key, value)| (key, to_cel(value)))
+            .collect::<std::collections::HashMap<_, _>>()
+            .into(),
     }
 }
 
@@ -79,7 +82,8 @@ fn check<'a>(node: &'a IdedExpr, known: &mut Vec<&'a str>, mut loops_left: usize
             })
             .collect(),
         Expr::Comprehension(each) => {
-            let too_deep = || format!("costs too much: nest or chain at most {NESTED_LOOPS} of all, exists, map and filter");
+            let too_deep =
+                || format!("costs too much: nest or chain at most {NESTED_LOOPS} of all, exists, map and filter");
             loops_left = loops_left.checked_sub(1).ok_or_else(too_deep)?;
             known.extend([each.iter_var.as_str(), each.accu_var.as_str()].into_iter().chain(each.iter_var2.as_deref()));
             vec![&each.iter_range, &each.accu_init, &each.loop_cond, &each.loop_step, &each.result]

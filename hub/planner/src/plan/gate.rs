@@ -27,7 +27,16 @@ pub(super) fn advance(world: &mut World, id: &Id, allocator: &mut Allocator, now
         let delivery = frozen.objects[id].delivery();
         let work = &frozen.works[id];
         let entries = entries(&frozen, id, work, delivery.rollout);
-        let mut pass = Pass { frozen: &frozen, id, work, rollout: delivery.rollout, delivery: &delivery, entries, now, wake: None };
+        let mut pass = Pass {
+            frozen: &frozen,
+            id,
+            work,
+            rollout: delivery.rollout,
+            delivery: &delivery,
+            entries,
+            now,
+            wake: None,
+        };
         let Some(standing) = pass.run(world, allocator) else { continue };
         if (&work.standing, work.advance_at) != (&standing, pass.wake) {
             let work = &mut world.works[id];
@@ -68,13 +77,16 @@ impl Pass<'_> {
         let stage_name = stage.map(|stage| stage.name.clone());
 
         let verdicts: Vec<_> = (0..self.entries.len()).map(|index| self.verdict(index)).collect();
-        if let Some(Verdict::Failed(cause)) = verdicts.iter().flatten().find(|verdict| matches!(verdict, Verdict::Failed(_))) {
+        if let Some(Verdict::Failed(cause)) =
+            verdicts.iter().flatten().find(|verdict| matches!(verdict, Verdict::Failed(_)))
+        {
             self.roll_back(world, cause, allocator);
             return None;
         }
         let in_stage = || self.entries.iter().zip(&verdicts).filter(|(entry, _)| entry.stage == current);
         let is_affected = in_stage().any(|(entry, _)| entry.is_affected());
-        let unapproved = stage.filter(|stage| stage.approval && is_affected && !progress.approved.contains(&stage.name));
+        let unapproved =
+            stage.filter(|stage| stage.approval && is_affected && !progress.approved.contains(&stage.name));
         let is_proven = !is_affected || in_stage().any(|(_, verdict)| *verdict == Some(Verdict::Healthy));
         let in_doubt = self.entries.iter().zip(&verdicts).any(|(entry, verdict)| {
             *verdict == Some(Verdict::Undecided) && (entry.has_run() || entry.stage < self.rollout.stages.len())
@@ -98,7 +110,8 @@ impl Pass<'_> {
         }
         if held_up || in_doubt || (stage.is_some() && !is_proven) {
             // A restart of the hub is no reason to begin the soak again.
-            let is_unwell = self.entries.iter().any(|entry| entry.is_on_trial() && entry.health.is_some() && !entry.is_ready());
+            let is_unwell =
+                self.entries.iter().any(|entry| entry.is_on_trial() && entry.health.is_some() && !entry.is_ready());
             if is_unwell || !self.frozen.is_settling() {
                 world.edit_progress(id, |progress| progress.healthy_since = None);
             }
@@ -153,7 +166,8 @@ impl Pass<'_> {
             _ if *link == Link::Expected => None,
             // A conflict waits for the user's decision, up to the deadline.
             Some((Health::Failed, since))
-                if outcome.is_some_and(|outcome| outcome.conflicts.is_empty()) && self.is_past(since + self.rollout.failure_grace.get()) =>
+                if outcome.is_some_and(|outcome| outcome.conflicts.is_empty())
+                    && self.is_past(since + self.rollout.failure_grace.get()) =>
             {
                 Some(format!("{name}: {cause}"))
             }
@@ -162,7 +176,8 @@ impl Pass<'_> {
         };
         // A cluster that fell silent may have been cut off by the change, until another shows that it is sound.
         let is_excused = trial.was_failing && failure.is_some() || link.is_unreachable();
-        let is_sound = || self.entries.iter().any(|other| other.is_on_trial() && other.draft.is_none() && other.is_ready());
+        let is_sound =
+            || self.entries.iter().any(|other| other.is_on_trial() && other.draft.is_none() && other.is_ready());
         Some(match failure {
             _ if is_excused && is_sound() => Verdict::PassedOver,
             Some(cause) if site.good.is_some() && !self.work.progress.paused => Verdict::Failed(cause),
@@ -171,7 +186,13 @@ impl Pass<'_> {
     }
 
     /// Orders what may go now. Returns whether it ordered anything, and whether the stage still has more to order.
-    fn release(&mut self, world: &mut World, current: usize, unapproved: Option<&Name>, verdicts: &[Option<Verdict>]) -> (bool, bool) {
+    fn release(
+        &mut self,
+        world: &mut World,
+        current: usize,
+        unapproved: Option<&Name>,
+        verdicts: &[Option<Verdict>],
+    ) -> (bool, bool) {
         let entries = std::mem::take(&mut self.entries);
         let is_down = |entry: &Entry, verdict: &Option<Verdict>| match verdict {
             Some(verdict) => *verdict == Verdict::Undecided && entry.has_run(),
@@ -195,15 +216,20 @@ impl Pass<'_> {
             let takes_room = gated && entry.has_run() && !is_rescue;
             let wait = self.obstacle(entry, draft, is_rescue).or_else(|| match unapproved {
                 _ if is_rescue => None,
-                _ if entry.stage > current => Some(Wait::Stage(self.rollout.stages.get(entry.stage).map(|stage| stage.name.clone()))),
+                _ if entry.stage > current => {
+                    Some(Wait::Stage(self.rollout.stages.get(entry.stage).map(|stage| stage.name.clone())))
+                }
                 Some(stage) => Some(Wait::Approval(stage.clone())),
                 None => (takes_room && (room == 0 || group_room.get(&entry.group) == Some(&0))).then_some(Wait::Budget),
             });
             // With a rollback in force there are no stages: a newcomer gets the last good content.
             let is_outside = self.work.progress.rolled_back.is_some();
-            if let Some(wait) = wait.filter(|wait| !(is_outside && matches!(wait, Wait::Stage(_) | Wait::Approval(_)))) {
+            if let Some(wait) = wait.filter(|wait| !(is_outside && matches!(wait, Wait::Stage(_) | Wait::Approval(_))))
+            {
                 let is_passed_over = wait == Wait::Stray || (wait == Wait::Unreachable && entry.link.is_unreachable());
-                held_up |= entry.stage <= current && !is_passed_over && (entry.has_run() || entry.stage < self.rollout.stages.len());
+                held_up |= entry.stage <= current
+                    && !is_passed_over
+                    && (entry.has_run() || entry.stage < self.rollout.stages.len());
                 orders::defer(world, self.id, entry.name, wait);
                 continue;
             }
@@ -214,7 +240,8 @@ impl Pass<'_> {
             let earlier = entry.site.and_then(|site| site.trial.as_ref());
             let trial = Trial {
                 stage: self.rollout.stages.get(entry.stage).map(|stage| stage.name.clone()),
-                was_failing: earlier.map_or(matches!(entry.health, Some((Health::Failed, _))), |trial| trial.was_failing),
+                was_failing: earlier
+                    .map_or(matches!(entry.health, Some((Health::Failed, _))), |trial| trial.was_failing),
                 has_been_ready: false,
             };
             // A first placement that proved itself mid-rollout is worth returning to.
@@ -263,7 +290,9 @@ impl Pass<'_> {
         }
         if entry.has_run() && !is_rescue && !self.rollout.windows.is_empty() {
             let zone = self.frozen.cluster(entry.name).and_then(|cluster| cluster.spec.site.time_zone.as_ref());
-            if let Err(opens) = window::check(&self.rollout.windows, &zone.map_or(TimeZone::UTC, |zone| zone.rules()), self.now) {
+            if let Err(opens) =
+                window::check(&self.rollout.windows, &zone.map_or(TimeZone::UTC, |zone| zone.rules()), self.now)
+            {
                 opens.map(|time| self.is_past(time));
                 return Some(Wait::Window(opens));
             }
@@ -275,7 +304,10 @@ impl Pass<'_> {
         self.delivery.depends_on.iter().find_map(|dependency| {
             let (id, cluster) = (dependency.id(&self.id.namespace), dependency.cluster.as_ref().unwrap_or(receiver));
             let is_ready = self.frozen.works.get(&id).is_some_and(|work| {
-                let site = work.sites.get(cluster).filter(|site| site.removal.is_none() && !work.pending.contains_key(cluster));
+                let site = work
+                    .sites
+                    .get(cluster)
+                    .filter(|site| site.removal.is_none() && !work.pending.contains_key(cluster));
                 let outcome = site.and_then(|site| self.frozen.outcome(&id, cluster, site.order));
                 outcome.is_some_and(|outcome| outcome.health == Health::Ready)
             });
@@ -295,7 +327,10 @@ impl Pass<'_> {
         });
         let mut drafter = Drafter::new(world, self.id);
         for (name, site) in self.work.sites.iter().filter(|(_, site)| site.trial.is_some()) {
-            let refuge = site.good.clone().or_else(|| drafter.last_good(world, name, allocator).map(|version| Version::clone(&version)));
+            let refuge = site
+                .good
+                .clone()
+                .or_else(|| drafter.last_good(world, name, allocator).map(|version| Version::clone(&version)));
             match refuge.filter(|_| self.frozen.blocking_stray(self.id, name).is_none()) {
                 Some(version) => orders::put(world, self.id, name, version, None, self.now),
                 None => world.edit_site(self.id, name, |site| site.trial = None),
@@ -308,7 +343,8 @@ impl Pass<'_> {
     fn finish(&self, world: &mut World, is_proven: bool) {
         for entry in self.entries.iter().filter(|entry| entry.is_on_trial() && entry.draft.is_none()) {
             // One that was passed over stays on trial, so that it is judged when it returns.
-            let has_been_ready = entry.site.and_then(|site| site.trial.as_ref()).is_some_and(|trial| trial.has_been_ready);
+            let has_been_ready =
+                entry.site.and_then(|site| site.trial.as_ref()).is_some_and(|trial| trial.has_been_ready);
             if has_been_ready || !entry.has_run() || !entry.link.is_unreachable() {
                 world.edit_site(self.id, entry.name, |site| {
                     site.good = if has_been_ready { Some(site.current.clone()) } else { site.good.take() };
@@ -317,7 +353,8 @@ impl Pass<'_> {
             }
         }
         let generation = self.frozen.objects[self.id].metadata.generation;
-        let any_ready = self.entries.is_empty() || self.entries.iter().any(|entry| entry.draft.is_none() && entry.is_ready());
+        let any_ready =
+            self.entries.is_empty() || self.entries.iter().any(|entry| entry.draft.is_none() && entry.is_ready());
         let is_done = (is_proven || !self.rollout.is_gated()) && any_ready;
         let on_trial = world.works[self.id].sites.values().any(|site| site.trial.is_some());
         world.edit_progress(self.id, |progress| {

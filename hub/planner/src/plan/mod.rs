@@ -28,7 +28,10 @@ use crate::{
 };
 
 /// The keys at which two versions of a map differ.
-pub fn changed_keys<'a, K: Ord, V: PartialEq>(old: &'a OrdMap<K, V>, new: &'a OrdMap<K, V>) -> impl Iterator<Item = &'a K> {
+pub fn changed_keys<'a, K: Ord, V: PartialEq>(
+    old: &'a OrdMap<K, V>,
+    new: &'a OrdMap<K, V>,
+) -> impl Iterator<Item = &'a K> {
     old.diff(new).map(|item| match item {
         DiffItem::Add(key, _) | DiffItem::Remove(key, _) | DiffItem::Update { new: (key, _), .. } => key,
     })
@@ -49,13 +52,15 @@ struct Touched {
 
 impl Touched {
     fn between(old: &World, new: &World) -> Self {
-        let mut touched = Self { objects: changed_keys(&old.objects, &new.objects).cloned().collect(), ..Self::default() };
+        let mut touched =
+            Self { objects: changed_keys(&old.objects, &new.objects).cloned().collect(), ..Self::default() };
         let edited = touched.objects.iter().filter(|id| id.kind == Kind::Cluster).map(|id| &id.name);
         let learned = changed_keys(&old.members, &new.members).chain(changed_keys(&old.strays, &new.strays));
         touched.clusters = edited.chain(learned).cloned().collect();
         let none = OrdMap::new();
         for cluster in changed_keys(&old.observed, &new.observed) {
-            let [before, after] = [old, new].map(|world| world.observed.get(cluster).map_or(&none, |seen| &seen.reports));
+            let [before, after] =
+                [old, new].map(|world| world.observed.get(cluster).map_or(&none, |seen| &seen.reports));
             let relinked = old.link(cluster) != new.link(cluster);
             touched.relinked |= relinked;
             for work in changed_keys(if relinked { &none } else { before }, after) {
@@ -93,12 +98,20 @@ impl World {
             let object = &self.objects[id];
             let steered = before.works.get(id).is_none_or(|earlier| earlier.progress != work.progress);
             let edited = touched.objects.contains(id)
-                || (!touched.objects.is_empty() && references(&object.spec).iter().any(|(_, id)| touched.objects.contains(id)));
-            let chooses = || object.spec.delivery().and_then(|delivery| delivery.placement).is_some_and(|placement| placement.count.is_some());
+                || (!touched.objects.is_empty()
+                    && references(&object.spec).iter().any(|(_, id)| touched.objects.contains(id)));
+            let chooses = || {
+                object
+                    .spec
+                    .delivery()
+                    .and_then(|delivery| delivery.placement)
+                    .is_some_and(|placement| placement.count.is_some())
+            };
             let scope = if edited || steered || is_due(work.reconsider_at) || (retry && chooses()) {
                 None
             } else {
-                let stuck = work.pending.iter().filter(|(_, pending)| pending.want == Want::Nothing).map(|(name, _)| name);
+                let stuck =
+                    work.pending.iter().filter(|(_, pending)| pending.want == Want::Nothing).map(|(name, _)| name);
                 let retried = retry.then_some(stuck).into_iter().flatten();
                 Some(touched.clusters.iter().chain(retried).cloned().collect::<BTreeSet<_>>())
             };
@@ -112,7 +125,13 @@ impl World {
             let work = &self.works[id];
             let waits_on_others = || !touched.reports.is_empty() && !self.objects[id].delivery().depends_on.is_empty();
             let unfinished = work.progress.open || !work.pending.is_empty();
-            if unfinished && (surveyed || retry || touched.reports.contains_key(id) || is_due(work.advance_at) || waits_on_others()) {
+            if unfinished
+                && (surveyed
+                    || retry
+                    || touched.reports.contains_key(id)
+                    || is_due(work.advance_at)
+                    || waits_on_others())
+            {
                 to_gate.push(id.clone());
             } else if !unfinished && work.advance_at.is_some() {
                 self.works[id].advance_at = None;

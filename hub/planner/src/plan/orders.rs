@@ -37,14 +37,24 @@ pub(super) fn put(world: &mut World, id: &Id, cluster: &Name, version: Version, 
     terms.added.extend(later.map(|(key, added)| (key.clone(), *added)));
     terms.added.retain(|key, _| version.content.get(key).is_some());
     terms.rulings.retain(|key, ruling| version.content.get(key).is_some() && *ruling != Ruling::Recreate);
-    terms.receipt = (version.allocation.clone()).map(|allocation| Receipt { signature: world.key.sign(id, cluster, &allocation), allocation });
+    terms.receipt = (version.allocation.clone())
+        .map(|allocation| Receipt { signature: world.key.sign(id, cluster, &allocation), allocation });
 
     let peak = running.map(|site| site.recent_peak(now)).filter(|(peak, _)| *peak > version.content.objects.len());
     let approved = world.works[id].progress.guard.approved_prunes.contains(&version.content.digest);
     // An earlier version is no refuge once it names addresses that the site has given up.
     let pool = |version: &Version| version.allocation.as_ref().map(|allocation| allocation.ue_pool);
     let good = running.and_then(|site| site.good.clone()).filter(|good| pool(good) == pool(&version));
-    let site = Site { order, ordered_at: now, current: version, good, terms, trial, removal: None, peak: peak.filter(|_| !approved) };
+    let site = Site {
+        order,
+        ordered_at: now,
+        current: version,
+        good,
+        terms,
+        trial,
+        removal: None,
+        peak: peak.filter(|_| !approved),
+    };
     world.works[id].sites.insert(cluster.clone(), Arc::new(site));
     fulfilled(world, id, cluster);
 }

@@ -23,7 +23,10 @@ pub(crate) enum Reason {
     /// One of "any N".
     Picked,
     /// An error is never read as "no match": a cluster that has the work keeps it, and no other gets it.
-    ExpressionFailed { error: String, kept: bool },
+    ExpressionFailed {
+        error: String,
+        kept: bool,
+    },
     Deleting,
     NoPlacement,
     NotNamed,
@@ -54,7 +57,9 @@ impl fmt::Display for Reason {
         match self {
             Self::Matches => write!(f, "it matches the placement"),
             Self::Picked => write!(f, "it is one of the clusters picked for placement.count"),
-            Self::ExpressionFailed { error, .. } => write!(f, "placement.cel failed, which changes nothing here: {error}"),
+            Self::ExpressionFailed { error, .. } => {
+                write!(f, "placement.cel failed, which changes nothing here: {error}")
+            }
             Self::Deleting => write!(f, "the work is being deleted"),
             Self::NoPlacement => write!(f, "the core has no placement"),
             Self::NotNamed => write!(f, "it is not in placement.clusterNames"),
@@ -107,13 +112,21 @@ fn holds(world: &World, id: &Id, cluster: &Name) -> bool {
     world.site(id, cluster).is_some_and(|site| site.removal.is_none())
 }
 
-fn fit(world: &World, id: &Id, placement: &Placement, expression: Option<&Result<Expression, String>>, cluster: ClusterRef) -> Reason {
+fn fit(
+    world: &World,
+    id: &Id,
+    placement: &Placement,
+    expression: Option<&Result<Expression, String>>,
+    cluster: ClusterRef,
+) -> Reason {
     let (name, labels) = (cluster.name(), cluster.labels());
     if placement.cluster_names.as_ref().is_some_and(|names| !names.contains(name)) {
         return Reason::NotNamed;
     }
     if let Some(selector) = placement.cluster_selector.as_ref().filter(|selector| !selector.matches(labels)) {
-        return Reason::SelectorUnmet(selector.requirements().find(|wanted| !wanted.matches(labels)).expect("one is unmet"));
+        return Reason::SelectorUnmet(
+            selector.requirements().find(|wanted| !wanted.matches(labels)).expect("one is unmet"),
+        );
     }
     let Some(member) = world.members.get(name) else { return Reason::NotJoined };
     if cluster.spec.drained {
@@ -121,7 +134,9 @@ fn fit(world: &World, id: &Id, placement: &Placement, expression: Option<&Result
     }
     let repels = |effect| effect == TaintEffect::NoExecute || !holds(world, id, name);
     let mut taints = cluster.spec.taints.iter().filter(|taint| repels(taint.effect));
-    if let Some(taint) = taints.find(|taint| !placement.tolerations.iter().any(|toleration| toleration.tolerates(taint))) {
+    if let Some(taint) =
+        taints.find(|taint| !placement.tolerations.iter().any(|toleration| toleration.tolerates(taint)))
+    {
         return Reason::Tainted(taint.key.clone(), taint.effect);
     }
     if cluster.spec.cordoned && !holds(world, id, name) {
@@ -136,7 +151,8 @@ fn fit(world: &World, id: &Id, placement: &Placement, expression: Option<&Result
 
 /// Narrows the matching clusters to `count`. Those that have the work come first, so a new cluster moves nothing.
 fn pick(world: &World, id: &Id, placement: &Placement, count: usize, now: Timestamp, choice: &mut Choice) {
-    let pending = |name: &Name| world.works.get(id).and_then(|work| work.pending.get(name)).map(|pending| &pending.want);
+    let pending =
+        |name: &Name| world.works.get(id).and_then(|work| work.pending.get(name)).map(|pending| &pending.want);
     let (mut incumbents, mut newcomers) = (Vec::new(), Vec::new());
     for (name, reason) in choice.reasons.iter_mut().filter(|(_, reason)| reason.is_chosen()) {
         let lost = world.observed.get(name).filter(|observed| observed.link.is_unreachable());
@@ -156,7 +172,8 @@ fn pick(world: &World, id: &Id, placement: &Placement, count: usize, now: Timest
     incumbents.sort_by_cached_key(|name| {
         let site = world.site(id, name);
         let has_run = site.is_some_and(|site| {
-            site.good.is_some() || world.outcome(id, name, site.order).is_some_and(|outcome| outcome.health == Health::Ready)
+            site.good.is_some()
+                || world.outcome(id, name, site.order).is_some_and(|outcome| outcome.health == Health::Ready)
         });
         let since = site.map_or(Stamp { epoch: u64::MAX, sequence: 0 }, |site| site.terms.since);
         (world.link(name).is_unreachable(), !has_run, since)
@@ -208,6 +225,7 @@ fn room(world: &World, cluster: &Name) -> (Reverse<i64>, usize) {
         let drafted = work.pending.get(cluster).and_then(|pending| pending.draft());
         drafted.or(work.sites.get(cluster).map(|site| &site.current))
     });
-    let (requested, works) = placed.fold((0i64, 0), |(cpu, works), version| (cpu.saturating_add(version.content.cpu_millis()), works + 1));
+    let (requested, works) =
+        placed.fold((0i64, 0), |(cpu, works), version| (cpu.saturating_add(version.content.cpu_millis()), works + 1));
     (Reverse(facts.map_or(0, |facts| facts.allocatable.cpu_millis).saturating_sub(requested)), works)
 }

@@ -13,20 +13,28 @@ use crate::state::{Fate, Site, Version, Wait, Want, World};
 pub(super) fn advance(world: &mut World, id: &Id, now: Timestamp) {
     let (object, work) = (world.objects[id].clone(), world.works[id].clone());
     let leaving: Vec<(&Name, bool)> = (work.pending.iter())
-        .filter_map(|(name, pending)| if let Want::Remove { relocated } = pending.want { Some((name, relocated)) } else { None })
+        .filter_map(
+            |(name, pending)| {
+                if let Want::Remove { relocated } = pending.want { Some((name, relocated)) } else { None }
+            },
+        )
         .collect();
     let is_leaving = |name: &Name| leaving.binary_search_by_key(&name, |(name, _)| name).is_ok();
     let mut guard = work.progress.guard.clone();
     guard.held.retain(is_leaving);
     guard.approved.retain(is_leaving);
-    guard.recent.retain(|name, time| *time + GUARD_PERIOD > now && work.sites.get(name).is_none_or(|site| site.removal.is_some()));
+    guard.recent.retain(|name, time| {
+        *time + GUARD_PERIOD > now && work.sites.get(name).is_none_or(|site| site.removal.is_some())
+    });
     if leaving.is_empty() {
         return world.edit_progress(id, |progress| progress.guard = guard);
     }
 
     let staying = || work.sites.iter().filter(|(name, site)| site.removal.is_none() && !is_leaving(name));
     let chooses = object.delivery().placement.is_some_and(|placement| placement.count.is_some());
-    let is_ready = |name: &Name, site: &Site| world.outcome(id, name, site.order).is_some_and(|outcome| outcome.health == Health::Ready);
+    let is_ready = |name: &Name, site: &Site| {
+        world.outcome(id, name, site.order).is_some_and(|outcome| outcome.health == Health::Ready)
+    };
     let replaced = chooses
         && work.pending.keys().all(|name| work.sites.get(name).is_some_and(|site| site.removal.is_none()))
         && staying().all(|(name, site)| site.good.is_some() || is_ready(name, site));
@@ -54,7 +62,10 @@ pub(super) fn advance(world: &mut World, id: &Id, now: Timestamp) {
     }
 
     // Clusters that got the work because of the same change must not water down the count.
-    let (gone, left) = (unasked.len() + guard.recent.len(), staying().filter(|(_, site)| site.terms.since < object.edited || site.good.is_some()).count());
+    let (gone, left) = (
+        unasked.len() + guard.recent.len(),
+        staying().filter(|(_, site)| site.terms.since < object.edited || site.good.is_some()).count(),
+    );
     if !guard.held.is_empty() || left == 0 || (gone > 1 && gone * 4 > gone + left) {
         for name in unasked {
             guard.held.insert(name.clone());

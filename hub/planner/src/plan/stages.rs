@@ -34,7 +34,8 @@ impl Entry<'_> {
 
     /// Only work that has run can be made unavailable.
     pub fn has_run(&self) -> bool {
-        self.site.is_some_and(|site| site.good.is_some() || site.trial.as_ref().is_some_and(|trial| trial.has_been_ready))
+        self.site
+            .is_some_and(|site| site.good.is_some() || site.trial.as_ref().is_some_and(|trial| trial.has_been_ready))
     }
 
     pub fn is_on_trial(&self) -> bool {
@@ -50,7 +51,8 @@ impl Entry<'_> {
 /// Every cluster that has the work or is due it, in the order in which they should change.
 pub(crate) fn entries<'a>(world: &'a World, id: &Id, work: &'a Work, rollout: &Rollout) -> Vec<Entry<'a>> {
     let labels = |name: &Name| world.cluster(name).map(|cluster| &cluster.object.metadata.labels);
-    let running = work.sites.iter().filter(|(_, site)| site.removal.is_none()).map(|(name, site)| (name, Some(&**site)));
+    let running =
+        work.sites.iter().filter(|(_, site)| site.removal.is_none()).map(|(name, site)| (name, Some(&**site)));
     let arriving = work.pending.keys().filter(|name| work.sites.get(*name).is_none_or(|site| site.removal.is_some()));
     let mut entries: Vec<_> = (running.chain(arriving.map(|name| (name, None))))
         .filter_map(|(name, site)| {
@@ -62,12 +64,22 @@ pub(crate) fn entries<'a>(world: &'a World, id: &Id, work: &'a Work, rollout: &R
             let (link, seen) = (world.link(name), site.and_then(|site| world.last_seen(id, name, site.order)));
             let health = seen.filter(|_| *link == Link::Connected).map(|seen| (seen.report.outcome.health, seen.since));
             let group = rollout.max_unavailable_per.as_ref().and_then(|budget| labels(name)?.get(&budget.label));
-            Some(Entry { name, site, draft, link, health, acknowledged: seen.is_some(), stage: rollout.stages.len(), group })
+            Some(Entry {
+                name,
+                site,
+                draft,
+                link,
+                health,
+                acknowledged: seen.is_some(),
+                stage: rollout.stages.len(),
+                group,
+            })
         })
         .collect();
     // Clusters already changed keep their stage. A canary should be one whose health says something.
     entries.sort_by_key(|entry| {
-        let started = entry.is_on_trial() && entry.draft.is_none() && (entry.acknowledged || !entry.link.is_unreachable());
+        let started =
+            entry.is_on_trial() && entry.draft.is_none() && (entry.acknowledged || !entry.link.is_unreachable());
         (!started, !entry.is_affected(), entry.link.is_unreachable(), !entry.is_ready(), entry.name)
     });
 
@@ -75,11 +87,20 @@ pub(crate) fn entries<'a>(world: &'a World, id: &Id, work: &'a Work, rollout: &R
     for (index, stage) in rollout.stages.iter().enumerate() {
         let room = stage.count.map_or(total, |count| count.of(total));
         let is_passed = work.progress.passed.contains(&stage.name);
-        let belongs = |entry: &&mut Entry| match entry.site.and_then(|site| site.trial.as_ref()).filter(|_| entry.draft.is_none()) {
+        let belongs = |entry: &&mut Entry| match entry
+            .site
+            .and_then(|site| site.trial.as_ref())
+            .filter(|_| entry.draft.is_none())
+        {
             Some(trial) => trial.stage.as_ref() == Some(&stage.name),
             None => !is_passed && selects(stage, labels(entry.name)),
         };
-        entries.iter_mut().filter(|entry| entry.stage > index).filter(belongs).take(room).for_each(|entry| entry.stage = index);
+        entries
+            .iter_mut()
+            .filter(|entry| entry.stage > index)
+            .filter(belongs)
+            .take(room)
+            .for_each(|entry| entry.stage = index);
     }
     entries
 }

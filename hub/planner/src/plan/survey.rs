@@ -30,7 +30,8 @@ pub(super) fn take_edit(world: &mut World, id: &Id) {
         (progress.inputs, progress.open) = (inputs, true);
         if let Some(recipe) = recipe.ok().filter(|recipe| *recipe != progress.recipe) {
             let Progress { paused, results, guard, .. } = std::mem::take(progress);
-            *progress = Progress { inputs, recipe, changed: inputs, open: true, paused, results, guard, ..Progress::default() };
+            *progress =
+                Progress { inputs, recipe, changed: inputs, open: true, paused, results, guard, ..Progress::default() };
         }
         let result = if progress.rolled_back.is_some() { HistoryResult::RolledBack } else { HistoryResult::InProgress };
         progress.results.retain(|generation, _| object.history.iter().any(|past| past.generation == *generation));
@@ -59,7 +60,9 @@ pub(super) fn survey(world: &mut World, id: &Id, scope: &Scope, allocator: &mut 
         } else {
             // A stray has kept even an ordered removal from being sent.
             let is_there = site.is_some() || (has_stray && world.site(id, cluster).is_some());
-            is_there.then(|| (Want::Remove { relocated: matches!(reason, Reason::Drained | Reason::FailedOver) }, Wait::Budget))
+            is_there.then(|| {
+                (Want::Remove { relocated: matches!(reason, Reason::Drained | Reason::FailedOver) }, Wait::Budget)
+            })
         };
         match (want, world.works[id].pending.get(cluster)) {
             (Some((want, wait)), held) if held.is_none_or(|held| held.want != want || want == Want::Nothing) => {
@@ -108,8 +111,14 @@ struct Source {
 impl Drafter {
     pub fn new(world: &World, id: &Id) -> Self {
         let (history, progress) = (&world.objects[id].history, &world.works[id].progress);
-        let target = Source { past: history.last().expect("a source has history").clone(), digest: progress.recipe, recipe: None };
-        let is_good = |past: &&Past| progress.rolled_back.is_some() && progress.results.get(&past.generation) == Some(&HistoryResult::Complete);
+        let target = Source {
+            past: history.last().expect("a source has history").clone(),
+            digest: progress.recipe,
+            recipe: None,
+        };
+        let is_good = |past: &&Past| {
+            progress.rolled_back.is_some() && progress.results.get(&past.generation) == Some(&HistoryResult::Complete)
+        };
         let fallback = history.iter().rev().find(is_good).and_then(|past| {
             let recipe = Recipe::new(world, id, &past.spec).ok()?;
             Some(Source { past: past.clone(), digest: recipe.digest(&world.key), recipe: Some(Ok(recipe)) })
@@ -136,7 +145,8 @@ impl Source {
         let ordered = work.sites.get(name).map(|site| &site.current);
         // What really runs there comes first, so that its addresses do not move.
         let signed = world.stray(id, name).and_then(|stray| Some(&stray.holding.receipt.as_ref()?.allocation));
-        let held = signed.or_else(|| ordered.into_iter().chain(drafted).find_map(|version| version.allocation.as_ref()));
+        let held =
+            signed.or_else(|| ordered.into_iter().chain(drafted).find_map(|version| version.allocation.as_ref()));
 
         let is_fresh = |version: &&Version| {
             let same_pool = version.allocation.as_ref().map(|own| own.ue_pool) == held.map(|held| held.ue_pool);
@@ -148,7 +158,8 @@ impl Source {
         let recipe = self.recipe.get_or_insert_with(|| Recipe::new(world, id, &self.past.spec));
         let recipe = recipe.as_mut().map_err(|problem| stuck(problem.clone()))?;
         let is_fixed = signed.is_some() || ordered.is_some();
-        let allocation = recipe.slice().map(|slice| allocate(world, slice, cluster, held, is_fixed, allocator)).transpose()?;
+        let allocation =
+            recipe.slice().map(|slice| allocate(world, slice, cluster, held, is_fixed, allocator)).transpose()?;
         let content = recipe.render(&world.key, cluster, allocation.as_ref()).map_err(stuck)?;
         Ok(Arc::new(Version { content, generation, recipe: self.digest, cluster: cluster.object.edited, allocation }))
     }
@@ -170,7 +181,10 @@ fn allocate(
     let ues = slice.max_ues.get();
     let ue_pool = match held.map(|held| held.ue_pool).filter(|pool| is_fixed || pool.ue_capacity() >= ues as u64) {
         Some(pool) => {
-            let message = format!("the site's pool holds {} UEs and never moves; for more, make a new intent", pool.ue_capacity());
+            let message = format!(
+                "the site's pool holds {} UEs and never moves; for more, make a new intent",
+                pool.ue_capacity()
+            );
             require(pool.ue_capacity() >= ues as u64, "spec.maxUEs", &message).map_err(stuck)?;
             pool
         }
@@ -178,8 +192,15 @@ fn allocate(
             if let Some(unheard) = allocator.awaited(world) {
                 return Err(Wait::Unheard(unheard));
             }
-            let full = || Problem::at("spec.addressPool", format!("has no room for a site of {ues} UEs; add a range to it, or lower maxUEs"));
-            allocator.carve(world, &slice.ranges, ues, &cluster.spec.site.reserved_cidrs).ok_or_else(|| stuck(full()))?
+            let full = || {
+                Problem::at(
+                    "spec.addressPool",
+                    format!("has no room for a site of {ues} UEs; add a range to it, or lower maxUEs"),
+                )
+            };
+            allocator
+                .carve(world, &slice.ranges, ues, &cluster.spec.site.reserved_cidrs)
+                .ok_or_else(|| stuck(full()))?
         }
     };
     Ok(Allocation { plmns: slice.plmns.clone(), snssai: slice.snssai.clone(), ue_pool })

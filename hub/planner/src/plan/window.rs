@@ -10,11 +10,15 @@ pub(super) fn check(windows: &[Window], zone: &TimeZone, now: Timestamp) -> Resu
     // Yesterday's window may still be open, and a weekly one may fall into a daylight-saving gap once.
     for day in today.yesterday().unwrap_or(today).series(1.day()).take(16) {
         let weekday = day.weekday().to_monday_zero_offset();
-        for window in windows.iter().filter(|window| window.days.is_empty() || window.days.iter().any(|day| *day as i8 == weekday)) {
+        for window in windows
+            .iter()
+            .filter(|window| window.days.is_empty() || window.days.iter().any(|day| *day as i8 == weekday))
+        {
             let last_day = if window.end < window.start { day.tomorrow().unwrap_or(day) } else { day };
-            let (Ok(start), Ok(end)) =
-                (zone.to_timestamp(day.to_datetime(window.start.0)), zone.to_timestamp(last_day.to_datetime(window.end.0)))
-            else {
+            let (Ok(start), Ok(end)) = (
+                zone.to_timestamp(day.to_datetime(window.start.0)),
+                zone.to_timestamp(last_day.to_datetime(window.end.0)),
+            ) else {
                 continue;
             };
             if (start..end).contains(&now) {

@@ -78,9 +78,14 @@ impl Recipe {
             Base::Slice(slice) => vec![slice.key()],
         };
         self.overrides.iter().enumerate().try_for_each(|(index, entry)| {
-            let hint = keys.first().map_or(String::new(), |key| format!(", such as kind {} and name {}", key.kind, key.name));
+            let hint =
+                keys.first().map_or(String::new(), |key| format!(", such as kind {} and name {}", key.kind, key.name));
             let message = format!("matches no object of this work; name one of them{hint}");
-            require(keys.iter().any(|key| entry.target.matches(key)), &format!("spec.overrides.{index}.target"), &message)
+            require(
+                keys.iter().any(|key| entry.target.matches(key)),
+                &format!("spec.overrides.{index}.target"),
+                &message,
+            )
         })
     }
 

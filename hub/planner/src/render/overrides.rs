@@ -19,7 +19,8 @@ pub(super) struct Edit {
 }
 
 pub(super) fn for_cluster(overrides: &[Override], cluster: ClusterRef) -> Result<Vec<Edit>, Problem> {
-    let applies = |entry: &Override| entry.cluster_selector.as_ref().is_none_or(|selector| selector.matches(cluster.labels()));
+    let applies =
+        |entry: &Override| entry.cluster_selector.as_ref().is_none_or(|selector| selector.matches(cluster.labels()));
     let edit = |(index, entry): (usize, &Override)| {
         let values = entry.substitute.iter().enumerate().map(|(position, substitution)| {
             look_up(substitution, cluster).ok_or_else(|| {
@@ -50,11 +51,16 @@ fn look_up(substitution: &Substitution, cluster: ClusterRef) -> Option<Value> {
     })
 }
 
-pub(super) fn apply(overrides: &[Override], edits: &[Edit], mut objects: Vec<Manifest>) -> Result<Vec<Manifest>, Problem> {
+pub(super) fn apply(
+    overrides: &[Override],
+    edits: &[Edit],
+    mut objects: Vec<Manifest>,
+) -> Result<Vec<Manifest>, Problem> {
     for edit in edits {
         let entry = &overrides[edit.index];
         for object in objects.iter_mut().filter(|object| entry.target.matches(object.key())) {
-            *object = edited(object, entry, &edit.values).map_err(|problem| problem.under(&format!("spec.overrides.{}", edit.index)))?;
+            *object = edited(object, entry, &edit.values)
+                .map_err(|problem| problem.under(&format!("spec.overrides.{}", edit.index)))?;
         }
     }
     Ok(objects)
@@ -62,12 +68,15 @@ pub(super) fn apply(overrides: &[Override], edits: &[Edit], mut objects: Vec<Man
 
 fn edited(object: &Manifest, entry: &Override, values: &[Value]) -> Result<Manifest, Problem> {
     let (key, mut document) = (object.key(), object.to_value());
-    let failed = |path: String, error: json_patch::PatchError| Problem::at(&path, format!("{} at {} in {key}", error.kind, error.path));
+    let failed = |path: String, error: json_patch::PatchError| {
+        Problem::at(&path, format!("{} at {} in {key}", error.kind, error.path))
+    };
     if let Some(patch) = &entry.merge_patch {
         json_patch::merge(&mut document, patch);
     }
     // A Secret is held with `data` alone, but its author may have written `stringData`.
-    let plain_secret = |operation: &PatchOperation| key.is_secret() && operation.path().as_str().starts_with("/stringData/");
+    let plain_secret =
+        |operation: &PatchOperation| key.is_secret() && operation.path().as_str().starts_with("/stringData/");
     if key.is_secret() && document["stringData"].is_null() {
         document["stringData"] = json!({});
     }
@@ -89,7 +98,8 @@ fn edited(object: &Manifest, entry: &Override, values: &[Value]) -> Result<Manif
             Some(_) => PatchOperation::Replace(ReplaceOperation { path, value }),
             None => PatchOperation::Add(AddOperation { path, value }),
         };
-        json_patch::patch(&mut document, &[operation]).map_err(|error| failed(format!("substitute.{index}.path"), error))?;
+        json_patch::patch(&mut document, &[operation])
+            .map_err(|error| failed(format!("substitute.{index}.path"), error))?;
     }
     let result = Manifest::from_value(document).map_err(|problem| Problem::at("", format!("in {key}, {problem}")))?;
     require(result.key() == key, "", &format!("cannot change the kind, name or namespace of {key}"))?;

@@ -39,15 +39,18 @@ pub(crate) struct Slice {
 impl Slice {
     pub fn resolve(world: &World, id: &Id, intent: &NetworkIntentSpec) -> Result<Self, Problem> {
         let find = |field: &str, kind: Kind, name: &Name| {
-            world.global(kind, name).filter(|object| !object.is_deleting()).map(|object| &*object.spec).ok_or_else(|| {
-                let known: Vec<&str> = world.of_kind(kind).map(|(id, _)| &*id.name).filter(|other| *other != &**name).collect();
-                let fix = match closest(name, known.iter().copied()) {
-                    Some(meant) => format!("did you mean {meant}?"),
-                    None if known.is_empty() => "apply one first".to_owned(),
-                    None => format!("use one of {}", known[..known.len().min(8)].join(", ")),
-                };
-                Problem::at(field, format!("there is no {kind:?} named {name}; {fix}"))
-            })
+            world.global(kind, name).filter(|object| !object.is_deleting()).map(|object| &*object.spec).ok_or_else(
+                || {
+                    let known: Vec<&str> =
+                        world.of_kind(kind).map(|(id, _)| &*id.name).filter(|other| *other != &**name).collect();
+                    let fix = match closest(name, known.iter().copied()) {
+                        Some(meant) => format!("did you mean {meant}?"),
+                        None if known.is_empty() => "apply one first".to_owned(),
+                        None => format!("use one of {}", known[..known.len().min(8)].join(", ")),
+                    };
+                    Problem::at(field, format!("there is no {kind:?} named {name}; {fix}"))
+                },
+            )
         };
         let (Spec::SliceTemplate(template), Spec::MobileCore(core), Spec::AddressPool(pool)) = (
             find("spec.template", Kind::SliceTemplate, &intent.template)?,
@@ -96,11 +99,17 @@ impl Slice {
 
     /// An override may not break the slice, nor go behind the allocator's back.
     pub fn checked(edited: &Manifest, allocation: &Allocation) -> Result<Manifest, Problem> {
-        let broken = |problem: Problem| Problem::at("spec.overrides", format!("the NetworkSlice gets {}", problem.under("spec")));
+        let broken = |problem: Problem| {
+            Problem::at("spec.overrides", format!("the NetworkSlice gets {}", problem.under("spec")))
+        };
         let spec: NetworkSliceSpec = decode(edited.to_value()["spec"].take()).map_err(broken)?;
         let fits = spec.max_ues.get() as u64 <= spec.ue_pool.ue_capacity();
         let held = Allocation { plmns: spec.plmns, snssai: spec.snssai, ue_pool: spec.ue_pool };
-        require(held == *allocation, "spec.overrides", "cannot change a slice's plmns, snssai or uePool: the hub allocates them")?;
+        require(
+            held == *allocation,
+            "spec.overrides",
+            "cannot change a slice's plmns, snssai or uePool: the hub allocates them",
+        )?;
         require(fits, "spec.overrides", "cannot raise maxUEs past the site's UE pool: raise spec.maxUEs")?;
         Ok(edited.clone())
     }
@@ -111,7 +120,10 @@ pub(super) fn shared_functions(name: &Name, core: &MobileCoreSpec) -> Vec<Manife
         nrf: Some(Nrf { plmns: core.plmns.clone() }),
         ..NetworkFunctionSpec::new(Role::Nrf, core.provider, core.image.clone())
     };
-    vec![custom_resource("NetworkFunction", CORE_NAMESPACE, &format!("{name}-nrf"), json!(nrf)), namespace(CORE_NAMESPACE)]
+    vec![
+        custom_resource("NetworkFunction", CORE_NAMESPACE, &format!("{name}-nrf"), json!(nrf)),
+        namespace(CORE_NAMESPACE),
+    ]
 }
 
 fn namespace(name: &str) -> Manifest {
@@ -119,7 +131,9 @@ fn namespace(name: &str) -> Manifest {
 }
 
 fn custom_resource(kind: &str, namespace: &str, name: &str, spec: Value) -> Manifest {
-    manifest(json!({"apiVersion": API_VERSION, "kind": kind, "metadata": {"name": name, "namespace": namespace}, "spec": spec}))
+    manifest(
+        json!({"apiVersion": API_VERSION, "kind": kind, "metadata": {"name": name, "namespace": namespace}, "spec": spec}),
+    )
 }
 
 fn manifest(value: Value) -> Manifest {

@@ -10,7 +10,14 @@ pub struct HashKey(pub [u8; 32]);
 impl HashKey {
     /// `purpose` keeps digests made for different uses apart.
     pub fn digest(&self, purpose: &str, bytes: &[u8]) -> Digest {
-        Digest::of(blake3::Hasher::new_keyed(&self.0).update(purpose.as_bytes()).update(&[0]).update(bytes).finalize().as_bytes())
+        Digest::of(
+            blake3::Hasher::new_keyed(&self.0)
+                .update(purpose.as_bytes())
+                .update(&[0])
+                .update(bytes)
+                .finalize()
+                .as_bytes(),
+        )
     }
 
     pub fn digest_json(&self, purpose: &str, value: &impl Serialize) -> Digest {

@@ -30,7 +30,8 @@ impl Lineage {
     }
 
     pub fn knows(&self, stamp: Stamp) -> bool {
-        let last = if stamp.epoch == self.latest.epoch { Some(&self.latest.sequence) } else { self.past.get(&stamp.epoch) };
+        let last =
+            if stamp.epoch == self.latest.epoch { Some(&self.latest.sequence) } else { self.past.get(&stamp.epoch) };
         last.is_some_and(|last| stamp.sequence <= *last)
     }
 }

@@ -78,7 +78,9 @@ impl World {
     /// In order of namespace and name.
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = (&Id, &Arc<Object>)> {
         let least: Name = "0".parse().expect("a valid name");
-        self.objects.range(Id { kind, namespace: least.clone(), name: least }..).take_while(move |(id, _)| id.kind == kind)
+        self.objects
+            .range(Id { kind, namespace: least.clone(), name: least }..)
+            .take_while(move |(id, _)| id.kind == kind)
     }
 
     pub(crate) fn global(&self, kind: Kind, name: &Name) -> Option<&Object> {

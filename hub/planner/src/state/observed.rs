@@ -29,7 +29,9 @@ pub enum Link {
     Connected,
     /// The agent is connected, but cannot use its API server.
     ApiDown(String),
-    Lost { last_report: Option<Timestamp> },
+    Lost {
+        last_report: Option<Timestamp>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,7 +60,12 @@ impl World {
 
     /// The last report about exactly this order, however stale.
     pub(crate) fn last_seen(&self, work: &Id, cluster: &Name, order: Stamp) -> Option<&Seen> {
-        self.observed.get(cluster)?.reports.get(work).map(Arc::as_ref).filter(|seen| seen.report.revision.stamp == order)
+        self.observed
+            .get(cluster)?
+            .reports
+            .get(work)
+            .map(Arc::as_ref)
+            .filter(|seen| seen.report.revision.stamp == order)
     }
 
     /// How exactly this order stands now. Nothing is known of a cluster that is not connected.

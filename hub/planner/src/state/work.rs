@@ -145,7 +145,9 @@ pub struct Pending {
 pub enum Want {
     Put(Arc<Version>),
     /// `relocated` work is being replaced elsewhere, because of a drain or a failover.
-    Remove { relocated: bool },
+    Remove {
+        relocated: bool,
+    },
     /// It cannot be rendered. What the cluster has stays.
     Nothing,
 }

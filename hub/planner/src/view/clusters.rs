@@ -29,8 +29,10 @@ impl World {
             (false, true) => Some(("PausedLocally", "by an annotation on the agent's namespace".into())),
             (false, false) => None,
         };
-        let (is_paused, (pause_reason, pause_message)) = (pause.is_some(), pause.unwrap_or(("Repairing", String::new())));
-        let (since, is_linked) = (observed.map(|observed| observed.since), matches!(link, Link::Connected | Link::ApiDown(_)));
+        let (is_paused, (pause_reason, pause_message)) =
+            (pause.is_some(), pause.unwrap_or(("Repairing", String::new())));
+        let (since, is_linked) =
+            (observed.map(|observed| observed.since), matches!(link, Link::Connected | Link::ApiDown(_)));
         let mut status = ClusterStatus {
             observed_generation: object.metadata.generation,
             conditions: vec![
@@ -42,7 +44,12 @@ impl World {
             facts: member.and_then(|member| member.facts.clone()),
             ..ClusterStatus::default()
         };
-        let unknown = self.strays.get(name).into_iter().flat_map(|strays| strays.keys()).filter(|id| !self.works.contains_key(*id));
+        let unknown = self
+            .strays
+            .get(name)
+            .into_iter()
+            .flat_map(|strays| strays.keys())
+            .filter(|id| !self.works.contains_key(*id));
         for (id, work) in self.works.iter().map(|(id, work)| (id, Some(work))).chain(unknown.map(|id| (id, None))) {
             if let Some(standing) = self.standing(id, work, name) {
                 status.summary.count(standing.state);

@@ -18,12 +18,14 @@ impl World {
         let mut conflicts = Vec::new();
         for (cluster, observed) in &self.observed {
             for (work, seen) in &observed.reports {
-                conflicts.extend(seen.report.outcome.conflicts.iter().map(|clash| self.over_object(cluster, work, clash)));
+                conflicts
+                    .extend(seen.report.outcome.conflicts.iter().map(|clash| self.over_object(cluster, work, clash)));
             }
             if let Some((other, _)) = observed.impostor.as_ref().filter(|(_, until)| *until > now) {
                 let mut conflict = self.conflict(ConflictKind::DuplicateIdentity, cluster, None, "", other);
                 conflict.message = format!("{other} presents this cluster's identity, and is refused");
-                conflict.remedy = "delete the Secret slicefed-identity in the copy, and join it under a name of its own".into();
+                conflict.remedy =
+                    "delete the Secret slicefed-identity in the copy, and join it under a name of its own".into();
                 conflicts.push(conflict);
             }
         }
@@ -65,20 +67,34 @@ impl World {
             ConflictKind::Contested => "stop the other controller, or list the field under spec.ignoreFields".into(),
             _ => "put the object back, or let slicefed repair it: set `onDrift: Repair`, and resume repair if it is paused".into(),
         };
-        Conflict { object: Some(clash.object.clone()), field: clash.field.clone(), message: clash.to_string(), remedy, ..conflict }
+        Conflict {
+            object: Some(clash.object.clone()),
+            field: clash.field.clone(),
+            message: clash.to_string(),
+            remedy,
+            ..conflict
+        }
     }
 
     fn over_work(&self, cluster: &Name, work: &Id, stray: &Stray) -> Option<Conflict> {
         let is_planned = self.works.get(work).is_some_and(|work| work.pending.contains_key(cluster));
         let (kind, message, choices) = match (stray.holding.removed, is_planned) {
             (true, false) => return None,
-            (true, true) => (ConflictKind::RemovedSince, "was removed, on an order that this hub has lost", "--adopt` to leave it so, or `--overwrite` to send it again"),
+            (true, true) => (
+                ConflictKind::RemovedSince,
+                "was removed, on an order that this hub has lost",
+                "--adopt` to leave it so, or `--overwrite` to send it again",
+            ),
             (false, true) => (
                 ConflictKind::NewerRevision,
                 "runs at a revision that this hub has lost",
                 "--adopt` to keep it, `--overwrite` to send the hub's version, or `--remove`",
             ),
-            (false, false) => (ConflictKind::UnknownWork, "runs, but this hub did not place it there", "--adopt` to keep it, or `--remove`"),
+            (false, false) => (
+                ConflictKind::UnknownWork,
+                "runs, but this hub did not place it there",
+                "--adopt` to keep it, or `--remove`",
+            ),
         };
         let conflict = self.conflict(kind, cluster, Some(work), "", &format!("revision {}", stray.holding.revision));
         let cordon = if self.cluster(cluster)?.spec.cordoned { "uncordon the cluster and " } else { "" };
@@ -102,7 +118,13 @@ impl World {
                     field: "/spec/uePool".into(),
                     message: format!("the UE pool {pool} of {work} overlaps {theirs} of {other} on {place}"),
                     remedy: "take one of the two off its cluster; placed again, it gets a new pool".into(),
-                    ..self.conflict(ConflictKind::AddressOverlap, cluster, Some(work), "", &format!("{other} on {place}"))
+                    ..self.conflict(
+                        ConflictKind::AddressOverlap,
+                        cluster,
+                        Some(work),
+                        "",
+                        &format!("{other} on {place}"),
+                    )
                 }),
                 None => widest = Some((pool, work, cluster)),
             }

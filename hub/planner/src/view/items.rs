@@ -61,16 +61,20 @@ impl World {
             Spec::AddressPool(pool) => {
                 let size = |cidr: &Cidr| cidr.range().end - cidr.range().start;
                 let carved = reserved(self).map(|(.., held)| held.ue_pool);
-                let carved: BTreeSet<_> = carved.filter(|carved| pool.cidrs.iter().any(|range| range.overlaps(*carved))).collect();
+                let carved: BTreeSet<_> =
+                    carved.filter(|carved| pool.cidrs.iter().any(|range| range.overlaps(*carved))).collect();
                 let (addresses, allocated) = (pool.cidrs.iter().map(size).sum(), carved.iter().map(size).sum());
                 json!(PoolStatus { observed_generation, conditions: accepted(), addresses, allocated })
             }
-            Spec::MobileCore(_) | Spec::NetworkIntent(_) | Spec::FleetBundle(_) => json!(self.source_status(id, with_detail)),
+            Spec::MobileCore(_) | Spec::NetworkIntent(_) | Spec::FleetBundle(_) => {
+                json!(self.source_status(id, with_detail))
+            }
         }
     }
 
     pub fn overview(&self, now: Timestamp) -> Overview {
-        let sources = Kind::ALL.into_iter().filter(|kind| kind.is_source()).flat_map(|kind| self.items(&Query::all(kind)));
+        let sources =
+            Kind::ALL.into_iter().filter(|kind| kind.is_source()).flat_map(|kind| self.items(&Query::all(kind)));
         let clusters = self.items(&Query { with_spec: true, ..Query::all(Kind::Cluster) });
         Overview { clusters, sources: sources.collect(), conflicts: self.conflicts(now) }
     }

@@ -32,14 +32,18 @@ impl World {
     /// A cluster's standing orders. A work that is not among them is to be left alone.
     pub fn orders(&self, cluster: &Name) -> BTreeMap<&Id, Order<'_>> {
         let sites = self.works.iter().filter_map(|(id, work)| Some((id, work.sites.get(cluster)?)));
-        let own = sites.filter(|(id, _)| self.blocking_stray(id, cluster).is_none()).map(|(id, site)| match site.removal {
-            Some(removal) => (id, Order::Remove { revision: site.revision(), orphan: removal.orphan }),
-            None => (id, Order::Put { revision: site.revision(), content: &site.current.content, terms: &site.terms }),
-        });
-        let unwanted = self.strays.get(cluster).into_iter().flat_map(|strays| strays.iter()).filter_map(|(id, stray)| {
-            let Fate::Removing(stamp) = stray.fate else { return None };
-            Some((id, Order::Remove { revision: Revision { stamp, ..stray.holding.revision }, orphan: false }))
-        });
+        let own =
+            sites.filter(|(id, _)| self.blocking_stray(id, cluster).is_none()).map(|(id, site)| match site.removal {
+                Some(removal) => (id, Order::Remove { revision: site.revision(), orphan: removal.orphan }),
+                None => {
+                    (id, Order::Put { revision: site.revision(), content: &site.current.content, terms: &site.terms })
+                }
+            });
+        let unwanted =
+            self.strays.get(cluster).into_iter().flat_map(|strays| strays.iter()).filter_map(|(id, stray)| {
+                let Fate::Removing(stamp) = stray.fate else { return None };
+                Some((id, Order::Remove { revision: Revision { stamp, ..stray.holding.revision }, orphan: false }))
+            });
         own.chain(unwanted).collect()
     }
 
@@ -48,10 +52,12 @@ impl World {
         let (mut clusters, none) = (BTreeSet::new(), OrdMap::new());
         for id in changed_keys(&before.works, &self.works) {
             let [old, new] = [before, self].map(|world| world.works.get(id).map_or(&none, |work| &work.sites));
-            let is_reordered = |name: &&Name| old.get(*name).map(|site| site.order) != new.get(*name).map(|site| site.order);
+            let is_reordered =
+                |name: &&Name| old.get(*name).map(|site| site.order) != new.get(*name).map(|site| site.order);
             clusters.extend(changed_keys(old, new).filter(is_reordered).cloned());
         }
-        let edited = changed_keys(&before.objects, &self.objects).filter(|id| id.kind == Kind::Cluster).map(|id| &id.name);
+        let edited =
+            changed_keys(&before.objects, &self.objects).filter(|id| id.kind == Kind::Cluster).map(|id| &id.name);
         let others = changed_keys(&before.strays, &self.strays).chain(changed_keys(&before.members, &self.members));
         clusters.extend(edited.chain(others).cloned());
         clusters

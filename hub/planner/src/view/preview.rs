@@ -52,7 +52,8 @@ impl World {
         let none = Work::default();
         for (id, new) in changed_keys(&self.works, &after.works).filter_map(|id| after.works.get_key_value(id)) {
             let old = self.works.get(id).unwrap_or(&none);
-            let touched: BTreeSet<_> = changed_keys(&old.sites, &new.sites).chain(changed_keys(&old.pending, &new.pending)).collect();
+            let touched: BTreeSet<_> =
+                changed_keys(&old.sites, &new.sites).chain(changed_keys(&old.pending, &new.pending)).collect();
             let (mut gone, mut changes) = (Vec::new(), Vec::new());
             for cluster in touched {
                 let digest = |version: Option<&Version>| version.map(|version| version.content.digest);
@@ -61,7 +62,9 @@ impl World {
                     (from, Some(to)) => changes.push((cluster, from, to)),
                     (_, None) => gone.push(cluster),
                 }
-                if let Some(crate::state::Wait::Unheard(unheard)) = new.pending.get(cluster).map(|pending| &pending.wait) {
+                if let Some(crate::state::Wait::Unheard(unheard)) =
+                    new.pending.get(cluster).map(|pending| &pending.wait)
+                {
                     preview.notices.push(format!("{id} on {cluster} cannot be shown until {unheard} has reconnected"));
                 }
             }
@@ -72,34 +75,53 @@ impl World {
             }
             let work = after.preview_work(id, &changes);
             preview.removals.extend(work.diffs.iter().filter_map(|diff| {
-                let objects: Vec<_> = diff.objects.iter().filter(|object| object.after.is_none()).map(|object| object.object.clone()).collect();
-                (!objects.is_empty()).then(|| Removal { work: id.clone(), clusters: diff.clusters.clone(), objects, orphaned })
+                let objects: Vec<_> = diff
+                    .objects
+                    .iter()
+                    .filter(|object| object.after.is_none())
+                    .map(|object| object.object.clone())
+                    .collect();
+                (!objects.is_empty()).then(|| Removal {
+                    work: id.clone(),
+                    clusters: diff.clusters.clone(),
+                    objects,
+                    orphaned,
+                })
             }));
             preview.works.push(work);
-            dry_runs.extend(changes.iter().map(|(cluster, _, to)| DryRun { work: id.clone(), cluster: (*cluster).clone(), content: to.content.clone() }));
+            dry_runs.extend(changes.iter().map(|(cluster, _, to)| DryRun {
+                work: id.clone(),
+                cluster: (*cluster).clone(),
+                content: to.content.clone(),
+            }));
         }
         (preview, dry_runs)
     }
 
     fn preview_work(&self, id: &Id, changes: &[(&Name, Option<&Version>, &Version)]) -> WorkPreview {
-        let names = |is_new: bool| changes.iter().filter(|(_, from, _)| from.is_none() == is_new).map(|(name, ..)| (*name).clone()).collect();
+        let names = |is_new: bool| {
+            changes.iter().filter(|(_, from, _)| from.is_none() == is_new).map(|(name, ..)| (*name).clone()).collect()
+        };
         let allocated = changes.iter().filter(|(_, from, to)| from.is_none_or(|from| from.allocation != to.allocation));
         let (mut diffs, mut by_content, mut by_likeness) = (Vec::<Diff>::new(), BTreeMap::new(), BTreeMap::new());
         for (cluster, from, to) in changes {
-            let index = *by_content.entry((from.map(|from| from.content.digest), to.content.digest)).or_insert_with(|| {
-                let diff = compare(from.map(|from| &*from.content), &to.content);
-                *by_likeness.entry(likeness(&diff)).or_insert_with(|| {
-                    diffs.push(diff);
-                    diffs.len() - 1
-                })
-            });
+            let index =
+                *by_content.entry((from.map(|from| from.content.digest), to.content.digest)).or_insert_with(|| {
+                    let diff = compare(from.map(|from| &*from.content), &to.content);
+                    *by_likeness.entry(likeness(&diff)).or_insert_with(|| {
+                        diffs.push(diff);
+                        diffs.len() - 1
+                    })
+                });
             diffs[index].clusters.push((*cluster).clone());
         }
         WorkPreview {
             work: id.clone(),
             added: names(true),
             updated: names(false),
-            allocations: allocated.filter_map(|(name, _, to)| Some(((*name).clone(), to.allocation.clone()?))).collect(),
+            allocations: allocated
+                .filter_map(|(name, _, to)| Some(((*name).clone(), to.allocation.clone()?)))
+                .collect(),
             stages: self.preview_stages(id, &changes.iter().map(|(name, ..)| *name).collect()),
             diffs,
             checks: Vec::new(),
@@ -110,7 +132,8 @@ impl World {
         let rollout = self.objects[id].delivery().rollout;
         let entries = entries(self, id, &self.works[id], rollout);
         let stages = (0..=rollout.stages.len()).filter_map(|index| {
-            let members: Vec<_> = entries.iter().filter(|entry| entry.stage == index && changed.contains(entry.name)).collect();
+            let members: Vec<_> =
+                entries.iter().filter(|entry| entry.stage == index && changed.contains(entry.name)).collect();
             let is_budgeted = members.iter().any(|entry| entry.has_run());
             let stage = rollout.stages.get(index);
             (!members.is_empty()).then(|| StagePreview {
@@ -126,7 +149,8 @@ impl World {
 }
 
 fn compare(from: Option<&Content>, to: &Content) -> Diff {
-    let keys: BTreeSet<&ObjectKey> = from.into_iter().chain([to]).flat_map(|content| &content.objects).map(Manifest::key).collect();
+    let keys: BTreeSet<&ObjectKey> =
+        from.into_iter().chain([to]).flat_map(|content| &content.objects).map(Manifest::key).collect();
     let objects: Vec<_> = (keys.into_iter())
         .filter_map(|key| {
             let (before, after) = (from.and_then(|from| from.get(key)), to.get(key));
@@ -149,7 +173,13 @@ fn likeness(diff: &Diff) -> String {
         }
         Some(object)
     };
-    json!(diff.objects.iter().map(|object| [without_site(&object.before), without_site(&object.after)]).collect::<Vec<_>>()).to_string()
+    json!(
+        diff.objects
+            .iter()
+            .map(|object| [without_site(&object.before), without_site(&object.after)])
+            .collect::<Vec<_>>()
+    )
+    .to_string()
 }
 
 fn restarts(diff: &ObjectDiff) -> Vec<ObjectKey> {
@@ -160,7 +190,9 @@ fn restarts(diff: &ObjectDiff) -> Vec<ObjectKey> {
         ("slicefed.dev", "NetworkFunction") if before["spec"] != after["spec"] => vec![key.clone()],
         ("slicefed.dev", "NetworkSlice") => (slicefed_crds::spoke::SLICE_FUNCTIONS.into_iter())
             .filter(|(_, fields)| fields.iter().any(|field| differs(field)))
-            .map(|(suffix, _)| ObjectKey::new(API_VERSION, "NetworkFunction", &key.namespace, &format!("{}-{suffix}", key.name)))
+            .map(|(suffix, _)| {
+                ObjectKey::new(API_VERSION, "NetworkFunction", &key.namespace, &format!("{}-{suffix}", key.name))
+            })
             .collect(),
         _ => Vec::new(),
     }
@@ -171,7 +203,12 @@ pub fn check_offline(documents: &[Document]) -> Vec<Refusal> {
     let mut world = World::new(HashKey([0; 32]));
     world.start(Timestamp::UNIX_EPOCH);
     let given: BTreeSet<Id> = documents.iter().map(Document::id).chain(world.objects.keys().cloned()).collect();
-    let missing: BTreeSet<Id> = documents.iter().flat_map(|document| references(&document.spec)).map(|(_, id)| id).filter(|id| !given.contains(id)).collect();
+    let missing: BTreeSet<Id> = documents
+        .iter()
+        .flat_map(|document| references(&document.spec))
+        .map(|(_, id)| id)
+        .filter(|id| !given.contains(id))
+        .collect();
     // Each stand-in gets an identity of its own, so that it causes no clash.
     let stand_ins = missing.iter().zip(0u32..).filter_map(|(id, index)| {
         let spec = match id.kind {

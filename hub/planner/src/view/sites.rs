@@ -7,7 +7,7 @@ use slicefed_crds::{
     hub::Id,
     values::Name,
     view::{SiteState, SiteStatus},
-    work::{ConflictKind, Health, Outcome},
+    work::{Health, Outcome},
 };
 
 use crate::state::{Fate, Link, Stray, Wait, Work, World};
@@ -31,7 +31,8 @@ impl Work {
 impl World {
     /// `None` where the work neither is nor should be.
     pub(super) fn standing(&self, id: &Id, work: Option<&Work>, cluster: &Name) -> Option<Standing<'_>> {
-        let (site, pending) = (work.and_then(|work| work.sites.get(cluster)), work.and_then(|work| work.pending.get(cluster)));
+        let (site, pending) =
+            (work.and_then(|work| work.sites.get(cluster)), work.and_then(|work| work.pending.get(cluster)));
         let stray = self.blocking_stray(id, cluster);
         let order = match stray {
             Some(Stray { holding, fate: Fate::Adopted }) if holding.removed => return None,
@@ -40,7 +41,8 @@ impl World {
             None if site.is_none() && pending.is_none() => return None,
             None => site.map(|site| site.order),
         };
-        let is_leaving = stray.map_or(site.is_some_and(|site| site.removal.is_some()), |stray| matches!(stray.fate, Fate::Removing(_)));
+        let is_leaving = stray
+            .map_or(site.is_some_and(|site| site.removal.is_some()), |stray| matches!(stray.fate, Fate::Removing(_)));
         let seen = order.and_then(|order| self.last_seen(id, cluster, order));
         let wait = pending.map(|pending| &pending.wait).filter(|wait| **wait != Wait::Stray);
         let is_undecided = stray.is_some_and(|stray| stray.fate == Fate::Undecided);
@@ -48,11 +50,18 @@ impl World {
 
         let (state, message) = match (wait, seen.map(|seen| &seen.report.outcome)) {
             (Some(Wait::Problem(problem)), _) => (SiteState::Failed, problem.to_string().into()),
-            _ if *link != Link::Connected && is_leaving => (SiteState::Removing, "removal waits for the cluster to return".into()),
+            _ if *link != Link::Connected && is_leaving => {
+                (SiteState::Removing, "removal waits for the cluster to return".into())
+            }
             _ if *link != Link::Connected => (SiteState::Unknown, describe_link(link)),
             (Some(wait), _) => (SiteState::Waiting, describe_wait(wait).into()),
-            _ if is_undecided => (SiteState::Waiting, "the cluster holds what this hub did not order; see `slicefed get conflicts`".into()),
-            (_, outcome) if is_leaving => (SiteState::Removing, outcome.map_or("removal is ordered", |outcome| &outcome.message).into()),
+            _ if is_undecided => (
+                SiteState::Waiting,
+                "the cluster holds what this hub did not order; see `slicefed get conflicts`".into(),
+            ),
+            (_, outcome) if is_leaving => {
+                (SiteState::Removing, outcome.map_or("removal is ordered", |outcome| &outcome.message).into())
+            }
             (_, Some(outcome)) => describe_outcome(outcome),
             (_, None) => (SiteState::Progressing, "sent".into()),
         };
@@ -60,7 +69,8 @@ impl World {
             Link::Connected => seen.map(|seen| seen.since).or(site.map(|site| site.ordered_at)),
             _ => self.observed.get(cluster).map(|observed| observed.since),
         };
-        let is_conflicted = is_undecided || (!is_leaving && seen.is_some_and(|seen| !seen.report.outcome.conflicts.is_empty()));
+        let is_conflicted =
+            is_undecided || (!is_leaving && seen.is_some_and(|seen| !seen.report.outcome.conflicts.is_empty()));
         Some(Standing { state, message, since, is_conflicted })
     }
 
@@ -72,16 +82,20 @@ impl World {
             work: id.clone(),
             state: standing.state,
             message: standing.message.into_owned(),
-            revision: held.map(|held| held.revision).or(site.map(|site| site.revision())).map(|revision| revision.to_string()),
+            revision: held
+                .map(|held| held.revision)
+                .or(site.map(|site| site.revision()))
+                .map(|revision| revision.to_string()),
             generation: site.map(|site| site.current.generation),
-            ue_pool: site.and_then(|site| site.ue_pool()).or(held.and_then(|held| Some(held.receipt.as_ref()?.allocation.ue_pool))),
+            ue_pool: site
+                .and_then(|site| site.ue_pool())
+                .or(held.and_then(|held| Some(held.receipt.as_ref()?.allocation.ue_pool))),
         }
     }
 }
 
 fn describe_outcome(outcome: &Outcome) -> (SiteState, Cow<'_, str>) {
-    let withheld = outcome.conflicts.iter().find(|clash| matches!(clash.kind, ConflictKind::Ownership | ConflictKind::Preexisting));
-    match (outcome.health, withheld) {
+    match (outcome.health, outcome.withheld()) {
         (Health::Failed, _) => (SiteState::Failed, outcome.message.as_str().into()),
         (_, Some(clash)) => (SiteState::Failed, clash.to_string().into()),
         (Health::Ready, None) => (SiteState::Ready, "".into()),
@@ -115,7 +129,9 @@ fn describe_wait(wait: &Wait) -> String {
         Wait::PruneHeld => "the change prunes most of its objects, and is held for approval".into(),
         Wait::Replacement => "stays until its replacement is Ready".into(),
         Wait::Stray => "the cluster holds what this hub did not order".into(),
-        Wait::Unheard(cluster) => format!("no addresses are handed out until {cluster} has said what it holds, or is forgotten"),
+        Wait::Unheard(cluster) => {
+            format!("no addresses are handed out until {cluster} has said what it holds, or is forgotten")
+        }
         Wait::Problem(problem) => problem.to_string(),
     }
 }

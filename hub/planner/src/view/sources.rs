@@ -22,7 +22,14 @@ use crate::{
 const CAUSES_SHOWN: usize = 10;
 const CLUSTERS_NAMED: usize = 3;
 
-pub(super) fn condition(object: &Object, kind: &str, status: Truth, reason: &str, message: String, since: Option<Timestamp>) -> Condition {
+pub(super) fn condition(
+    object: &Object,
+    kind: &str,
+    status: Truth,
+    reason: &str,
+    message: String,
+    since: Option<Timestamp>,
+) -> Condition {
     let edited = object.history.last().map(|past| past.time).or(object.metadata.creation_timestamp);
     Condition {
         kind: kind.into(),
@@ -82,7 +89,9 @@ impl World {
     pub fn explain(&self, id: &Id, now: Timestamp) -> Result<Vec<Explanation>, Rejected> {
         self.find_source(id)?;
         let explanations = choose(self, id, &None, now).reasons.into_iter().map(|(cluster, reason)| Explanation {
-            site: self.standing(id, self.works.get(id), &cluster).map(|standing| self.site_status(id, &cluster, standing)),
+            site: self
+                .standing(id, self.works.get(id), &cluster)
+                .map(|standing| self.site_status(id, &cluster, standing)),
             cluster,
             chosen: reason.is_chosen(),
             reason: reason.word(),
@@ -111,7 +120,12 @@ impl World {
             let is_edited = before.objects.get(id) != self.objects.get(id) && !self.objects[id].is_deleting();
             let is_placed = self.objects[id].delivery().placement.is_some();
             let notice = match held_removals(id, work) {
-                Some(held) if is_edited || before.works.get(id).and_then(|work| held_removals(id, work)).as_ref() != Some(&held) => held,
+                Some(held)
+                    if is_edited
+                        || before.works.get(id).and_then(|work| held_removals(id, work)).as_ref() != Some(&held) =>
+                {
+                    held
+                }
                 _ if is_edited && is_placed && work.clusters().next().is_none() => no_clusters(id),
                 _ if is_edited && work.progress.paused => paused(id),
                 _ => return None,
@@ -136,7 +150,9 @@ fn held_removals(id: &Id, work: &Work) -> Option<String> {
         (0, 0) => return None,
         (clusters, 0) => format!("removal from {clusters} cluster(s)"),
         (0, pruned) => format!("pruning most of its objects on {pruned} cluster(s)"),
-        (clusters, pruned) => format!("removal from {clusters} cluster(s), and pruning most of its objects on {pruned},"),
+        (clusters, pruned) => {
+            format!("removal from {clusters} cluster(s), and pruning most of its objects on {pruned},")
+        }
     };
     Some(format!("{what} is held until `slicefed rollout approve {}`", id.argument()))
 }
@@ -145,24 +161,35 @@ fn rollout_status(id: &Id, object: &Object, work: &Work, status: &SourceStatus) 
     let tally = &status.summary;
     let cause = status.causes.first().map_or(String::new(), |cause| format!("; {cause}"));
     let so_far = format!("{} of {} clusters Ready{cause}", tally.ready, tally.total);
-    let is_settled = tally.ready + tally.unknown == tally.total && (tally.ready > 0 || tally.total == 0) && work.shortfall == 0;
+    let is_settled =
+        tally.ready + tally.unknown == tally.total && (tally.ready > 0 || tally.total == 0) && work.shortfall == 0;
     let (phase, message) = match (&work.standing, &work.progress.rolled_back, held_removals(id, work)) {
-        _ if object.is_deleting() => (Phase::Deleting, format!("{} cluster(s) have yet to confirm{cause}", tally.total)),
-        (_, Some(failure), _) => {
-            (Phase::RolledBack, format!("rolled back after {failure}. Edit it, or try again with `slicefed rollout resume {}`", id.argument()))
+        _ if object.is_deleting() => {
+            (Phase::Deleting, format!("{} cluster(s) have yet to confirm{cause}", tally.total))
         }
+        (_, Some(failure), _) => (
+            Phase::RolledBack,
+            format!(
+                "rolled back after {failure}. Edit it, or try again with `slicefed rollout resume {}`",
+                id.argument()
+            ),
+        ),
         (.., Some(held)) => (Phase::RemovalHeld, held),
         _ if work.progress.paused => (Phase::Paused, paused(id)),
         (Standing::AwaitingApproval(stage), ..) => {
             (Phase::AwaitingApproval, format!("stage {stage} waits for `slicefed rollout approve {}`", id.argument()))
         }
-        (Standing::Soaking(stage, until), ..) if tally.ready < tally.total => (Phase::Soaking, format!("stage {stage} soaks until {until:.0}")),
+        (Standing::Soaking(stage, until), ..) if tally.ready < tally.total => {
+            (Phase::Soaking, format!("stage {stage} soaks until {until:.0}"))
+        }
         (Standing::Idle, ..) if is_settled => (Phase::Complete, so_far),
         _ if is_settled && tally.unknown == 0 => (Phase::Complete, so_far),
         _ => (Phase::Progressing, so_far),
     };
     let stage = match &work.standing {
-        Standing::Rolling(Some(stage)) | Standing::Soaking(stage, _) | Standing::AwaitingApproval(stage) => Some(stage.to_string()),
+        Standing::Rolling(Some(stage)) | Standing::Soaking(stage, _) | Standing::AwaitingApproval(stage) => {
+            Some(stage.to_string())
+        }
         Standing::Rolling(None) | Standing::Idle => None,
     };
     RolloutStatus { phase, message, stage }
@@ -171,18 +198,26 @@ fn rollout_status(id: &Id, object: &Object, work: &Work, status: &SourceStatus) 
 fn readiness(id: &Id, object: &Object, work: &Work, status: &SourceStatus) -> (Truth, String, String) {
     let (tally, RolloutStatus { phase, message, .. }) = (&status.summary, &status.rollout);
     let (truth, reason, message) = match (phase, status.causes.first()) {
-        (Phase::Deleting | Phase::RolledBack | Phase::RemovalHeld, _) => (Truth::False, format!("{phase:?}"), message.clone()),
+        (Phase::Deleting | Phase::RolledBack | Phase::RemovalHeld, _) => {
+            (Truth::False, format!("{phase:?}"), message.clone())
+        }
         (_, Some(cause)) if cause.state == SiteState::Failed => (Truth::False, "Failed".into(), cause.to_string()),
-        (_, Some(cause)) if tally.ready + tally.unknown == tally.total => (Truth::Unknown, "Unreachable".into(), cause.to_string()),
+        (_, Some(cause)) if tally.ready + tally.unknown == tally.total => {
+            (Truth::Unknown, "Unreachable".into(), cause.to_string())
+        }
         (_, Some(_)) => (Truth::False, format!("{phase:?}"), message.clone()),
         _ if object.delivery().placement.is_none() => {
             (Truth::True, "External".into(), "its functions run outside slicefed, which has not checked them".into())
         }
         _ if tally.total == 0 => (Truth::False, "NoClusters".into(), no_clusters(id)),
-        _ if work.shortfall > 0 => (Truth::False, "TooFewClusters".into(), format!("placement.count wants {} more", work.shortfall)),
+        _ if work.shortfall > 0 => {
+            (Truth::False, "TooFewClusters".into(), format!("placement.count wants {} more", work.shortfall))
+        }
         _ => {
             let evidence = match id.kind {
-                Kind::NetworkIntent => "the SMF and UPF pods are available; PFCP association and sessions are not checked",
+                Kind::NetworkIntent => {
+                    "the SMF and UPF pods are available; PFCP association and sessions are not checked"
+                }
                 Kind::MobileCore => "the NRF pod is available; whether other clusters reach it is not checked",
                 _ => "every object is applied, and healthy by its own status",
             };

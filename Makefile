@@ -1,0 +1,46 @@
+BIN := $(or $(CARGO_TARGET_DIR),target)/debug
+DEMO := .demo
+# Each end-to-end test runs control planes of its own, so more at once than this only slows them all.
+TEST_THREADS ?= 3
+
+.PHONY: build demo demo-down test test-full lint generate
+
+build:
+	cargo build --workspace --locked
+
+demo: export SLICEFED_CONFIG := $(CURDIR)/$(DEMO)/config
+demo: demo-down
+	@$(BIN)/slicefed sandbox up --dir $(DEMO) --clusters 4
+	@echo
+	$(BIN)/slicefed apply -f examples/slice.yaml
+	$(BIN)/slicefed wait networkintent/factory --for=condition=Ready --timeout=180s
+	@echo
+	@$(BIN)/slicefed status
+	@echo
+	@echo 'The slice is Ready on the three edge clusters. Try next:'
+	@echo '  export PATH="$(abspath $(BIN)):$$PATH" SLICEFED_CONFIG="$(SLICEFED_CONFIG)"'
+	@echo '  slicefed describe networkintent/factory'
+	@echo '  slicefed plan -f examples/bundle.yaml'
+	@echo '  slicefed label cluster/central-1 tier=edge && slicefed explain networkintent/factory'
+	@echo '  kubectl --kubeconfig $(DEMO)/clusters/edge-1/kubeconfig get slicefed,deployments -n slices-default'
+	@echo 'Stop it with: make demo-down'
+
+demo-down: build
+	@test ! -d $(DEMO) || $(BIN)/slicefed sandbox down --dir $(DEMO)
+
+test: build
+	$(BIN)/slicefed sandbox tools
+	cargo test --workspace --locked -- --test-threads $(TEST_THREADS)
+
+# Adds the long soaks.
+test-full: test
+	cargo test --workspace --locked --test e2e -- --ignored --test-threads 1
+
+lint:
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+	shellcheck .ci/run
+
+# Rewrites deploy/crds and docs/api.md from the types in crds/.
+generate:
+	SLICEFED_GENERATE=1 cargo test --workspace --lib generated_

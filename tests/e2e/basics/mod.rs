@@ -1,0 +1,1 @@
+//! Delivery, joining, input and the processes themselves.

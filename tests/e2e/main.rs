@@ -1,0 +1,5 @@
+//! End-to-end tests: the real binaries, on real API servers and etcd.
+
+mod basics;
+mod rollouts;
+mod safety;

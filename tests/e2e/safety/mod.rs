@@ -1,0 +1,1 @@
+//! Conflicts, drift, removal and faults.
