@@ -52,11 +52,11 @@ pub fn spoke() -> Vec<CustomResourceDefinition> {
         ("UE-Pool", "string", ".spec.uePool"),
     ]);
     let function =
-        define::<spoke::NetworkFunction>(&[("Role", "string", ".spec.role"), ("Image", "string", ".spec.image")]);
-    vec![naming_services(slice, 50), naming_services(function, 55)]
+        define::<spoke::NetworkFunction>(&[("Role", "string", ".spec.role"), ("Provider", "string", ".spec.provider")]);
+    vec![naming_services(slice, 50), naming_services(function, 63), define::<hub::TelecomPolicy>(&[])]
 }
 
-/// The kinds that the hub holds.
+/// The kinds that the hub alone holds.
 pub fn hub() -> Vec<CustomResourceDefinition> {
     let intent = define::<hub::NetworkIntent>(&[("S-NSSAI", "string", ".status.snssai"), DNN, CLUSTERS, ROLLOUT]);
     let core = define::<hub::MobileCore>(&[("Provider", "string", ".spec.provider"), CLUSTERS, ROLLOUT]);
@@ -65,7 +65,11 @@ pub fn hub() -> Vec<CustomResourceDefinition> {
             ("Version", "string", ".status.facts.kubernetesVersion"),
             ("Nodes", "integer", ".status.facts.nodes"),
         ]),
-        define::<hub::SliceTemplate>(&[("SST", "integer", ".spec.sst"), ("5QI", "integer", ".spec.qos.fiveQi")]),
+        define::<hub::SliceTemplate>(&[
+            ("Version", "integer", ".spec.version"),
+            ("SST", "integer", ".spec.sst"),
+            ("5QI", "integer", ".spec.qos.fiveQi"),
+        ]),
         define::<hub::AddressPool>(&[
             ("Addresses", "integer", ".status.addresses"),
             ("Allocated", "integer", ".status.allocated"),

@@ -11,6 +11,7 @@ pub mod definitions;
 pub mod hub;
 pub mod limits;
 pub mod problem;
+pub mod provider;
 pub mod selector;
 pub mod spoke;
 pub mod values;

@@ -20,6 +20,7 @@ pub enum Spec {
     Cluster(ClusterSpec),
     SliceTemplate(SliceTemplateSpec),
     AddressPool(AddressPoolSpec),
+    TelecomPolicy(TelecomPolicySpec),
     MobileCore(MobileCoreSpec),
     NetworkIntent(NetworkIntentSpec),
     FleetBundle(FleetBundleSpec),
@@ -31,6 +32,7 @@ impl Spec {
             Self::Cluster(_) => Kind::Cluster,
             Self::SliceTemplate(_) => Kind::SliceTemplate,
             Self::AddressPool(_) => Kind::AddressPool,
+            Self::TelecomPolicy(_) => Kind::TelecomPolicy,
             Self::MobileCore(_) => Kind::MobileCore,
             Self::NetworkIntent(_) => Kind::NetworkIntent,
             Self::FleetBundle(_) => Kind::FleetBundle,
@@ -40,6 +42,7 @@ impl Spec {
     /// Where and how the work goes, for the kinds that compile to work.
     pub fn delivery(&self) -> Option<Delivery<'_>> {
         match self {
+            Self::TelecomPolicy(spec) => Some(spec.delivery()),
             Self::MobileCore(spec) => Some(spec.delivery()),
             Self::NetworkIntent(spec) => Some(spec.delivery()),
             Self::FleetBundle(spec) => Some(spec.delivery()),
@@ -56,6 +59,7 @@ impl Spec {
             Kind::Cluster => Self::Cluster(decode(value)?),
             Kind::SliceTemplate => Self::SliceTemplate(decode(value)?),
             Kind::AddressPool => Self::AddressPool(decode(value)?),
+            Kind::TelecomPolicy => Self::TelecomPolicy(decode(value)?),
             Kind::MobileCore => Self::MobileCore(decode(value)?),
             Kind::NetworkIntent => Self::NetworkIntent(decode(value)?),
             Kind::FleetBundle => Self::FleetBundle(FleetBundleSpec::decode(value)?),
@@ -65,7 +69,9 @@ impl Spec {
             Self::AddressPool(pool) => pool.check()?,
             Self::MobileCore(core) => core.check()?,
             Self::FleetBundle(bundle) => bundle.check()?,
-            Self::SliceTemplate(_) | Self::NetworkIntent(_) => {}
+            Self::SliceTemplate(template) => template.check()?,
+            Self::TelecomPolicy(policy) => policy.check()?,
+            Self::NetworkIntent(intent) => intent.check()?,
         }
         spec.delivery().map_or(Ok(()), |delivery| delivery.check())?;
         Ok(spec)
@@ -144,6 +150,11 @@ impl Document {
         metadata.namespace = kind.is_namespaced().then(|| metadata.namespace.take().unwrap_or_default());
         check_derived_names(kind, &metadata)?;
         Ok(Self { metadata, spec: Spec::decode(kind, spec).map_err(|problem| problem.under("spec"))? })
+    }
+
+    /// What no two documents of one apply may share. Each version of a template is a document of its own.
+    pub fn identity(&self) -> (Id, Option<crate::values::Count>) {
+        (self.id(), if let Spec::SliceTemplate(template) = &self.spec { Some(template.version) } else { None })
     }
 
     pub fn id(&self) -> Id {

@@ -12,16 +12,18 @@ pub enum Kind {
     Cluster,
     SliceTemplate,
     AddressPool,
+    TelecomPolicy,
     MobileCore,
     NetworkIntent,
     FleetBundle,
 }
 
 impl Kind {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Cluster,
         Self::SliceTemplate,
         Self::AddressPool,
+        Self::TelecomPolicy,
         Self::MobileCore,
         Self::NetworkIntent,
         Self::FleetBundle,
@@ -33,6 +35,7 @@ impl Kind {
             Self::Cluster => &["cluster"],
             Self::SliceTemplate => &["slicetemplate", "template"],
             Self::AddressPool => &["addresspool", "pool"],
+            Self::TelecomPolicy => &["telecompolicy", "policy"],
             Self::MobileCore => &["mobilecore", "core"],
             Self::NetworkIntent => &["networkintent", "intent"],
             Self::FleetBundle => &["fleetbundle", "bundle"],
@@ -50,7 +53,7 @@ impl Kind {
 
     /// Whether objects of this kind compile to work.
     pub fn is_source(self) -> bool {
-        self.is_namespaced() || self == Self::MobileCore
+        self.is_namespaced() || matches!(self, Self::MobileCore | Self::TelecomPolicy)
     }
 }
 
@@ -61,8 +64,8 @@ impl FromStr for Kind {
     fn from_str(text: &str) -> Result<Self, String> {
         let lower = text.to_lowercase();
         let bare = lower.strip_suffix(".slicefed.dev").unwrap_or(&lower);
-        let singular = bare.strip_suffix('s').unwrap_or(bare);
-        Self::ALL.into_iter().find(|kind| kind.spellings().contains(&singular)).ok_or_else(|| {
+        let singular = bare.strip_suffix('s').unwrap_or(bare).replace("policie", "policy");
+        Self::ALL.into_iter().find(|kind| kind.spellings().contains(&singular.as_str())).ok_or_else(|| {
             let names = Self::ALL.map(Self::lowercase);
             match closest(text, names) {
                 Some(meant) => format!("unknown kind {text:?}; did you mean {meant}?"),

@@ -6,6 +6,7 @@ mod document;
 mod identity;
 mod overrides;
 mod placement;
+mod policy;
 mod rollout;
 mod sources;
 
@@ -15,6 +16,7 @@ pub use document::*;
 pub use identity::*;
 pub use overrides::*;
 pub use placement::*;
+pub use policy::*;
 pub use rollout::*;
 pub use sources::*;
 

@@ -1,18 +1,22 @@
 //! The kinds that compile to work.
 
-use std::{collections::HashMap, net::Ipv4Addr};
+use std::{
+    collections::{BTreeMap, HashMap},
+    net::Ipv4Addr,
+};
 
 use kube_derive::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Dependency, Override, Placement, Rollout};
+use super::{Dependency, Override, ParameterValues, Placement, Rollout, Topology};
 use crate::{
     is_default, limits,
     problem::{Problem, decode, require},
-    spoke::{Provider, default_dns},
-    values::{Count, Dnn, HttpUri, Image, Name, Plmn, Sd},
+    provider::Provider,
+    spoke::{Exposure, Role, default_dns},
+    values::{Count, DatabaseUri, Dnn, HttpUri, Image, Name, Period, Plmn, Release, Sd, Tac},
     view::SourceStatus,
     work::{Adopt, DeletionPolicy, IgnoreFields, Manifest, OnDrift, OnImmutableChange, Policy},
 };
@@ -93,6 +97,15 @@ source_spec! {
     pub struct NetworkIntentSpec {
         /// A SliceTemplate.
         pub template: Name,
+        /// The hub fills in the newest when the intent is made, and it stays until you change it.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub template_version: Option<Count>,
+        /// In place of the template's own values, within its bounds.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub parameters: ParameterValues,
+        /// In place of the template's.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub topology: Option<Topology>,
         #[serde(default, skip_serializing_if = "is_default")]
         pub snssai: RequestedSnssai,
         pub dnn: Dnn,
@@ -102,9 +115,11 @@ source_spec! {
         /// Where its UE pools are carved from.
         #[serde(default)]
         pub address_pool: Name,
-        /// UEs at each site, in place of the template's number.
-        #[serde(default, rename = "maxUEs", skip_serializing_if = "is_default")]
-        pub max_ues: Option<Count>,
+        #[serde(default)]
+        pub session_type: SessionType,
+        /// How long removal waits for the AMF to drop the slice, and for sessions to end.
+        #[serde(default = "default_drain")]
+        pub drain_deadline: Period,
         /// For the slice's SMF and UPF, in place of the core's image.
         #[serde(default, skip_serializing_if = "is_default")]
         pub image: Option<Image>,
@@ -121,6 +136,28 @@ pub struct RequestedSnssai {
     /// Six hex digits.
     #[serde(skip_serializing_if = "is_default")]
     pub sd: Option<Sd>,
+    /// Without `sd`: the hub picks a free one, and keeps it.
+    #[serde(rename = "allocateSd", skip_serializing_if = "is_default")]
+    pub allocate_sd: bool,
+}
+
+/// Which addresses a UE gets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum SessionType {
+    #[default]
+    IPv4,
+    IPv6,
+    IPv4v6,
+}
+
+fn default_drain() -> Period {
+    Period::seconds(600)
+}
+
+impl NetworkIntentSpec {
+    pub(super) fn check(&self) -> Result<(), Problem> {
+        self.topology.as_ref().map_or(Ok(()), Topology::check)
+    }
 }
 
 source_spec! {
@@ -175,28 +212,106 @@ source_spec! {
     pub struct MobileCoreSpec {
         #[serde(default)]
         pub provider: Provider,
-        /// For every function of the network.
-        #[serde(default = "crate::spoke::default_image")]
-        pub image: Image,
+        /// The provider's release: 2.7.5 for Open5GS and 4.2.2 for free5GC, if absent.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub version: Option<Release>,
+        /// By role, in place of the provider's own images. Slices' SMFs and UPFs follow it too.
+        #[serde(default, skip_serializing_if = "is_default")]
+        #[schemars(with = "BTreeMap<String, Image>")]
+        pub images: BTreeMap<Role, Image>,
         #[schemars(length(min = 1, max = 8))]
         pub plmns: Vec<Plmn>,
-        /// Where every site's SMF reaches the NRF.
-        pub nrf_uri: HttpUri,
+        /// Tracking areas beside those of the sites that have slices. TAC 1, if there are none at all.
+        #[serde(default, skip_serializing_if = "is_default")]
+        #[schemars(length(max = 256))]
+        pub tacs: Vec<Tac>,
+        /// Sizes the shared functions.
+        #[serde(rename = "maxUEs", default = "crate::spoke::default_max_ues")]
+        pub max_ues: Count,
         /// Resolvers given to UEs.
         #[serde(default = "default_dns")]
         #[schemars(length(min = 1, max = 2))]
         pub dns: Vec<Ipv4Addr>,
-        /// Where slicefed runs the NRF. Absent when the network has one already.
+        /// How functions are reached where a site has no Multus network. `ClusterIP` needs routed Service ranges.
+        #[serde(default = "load_balancer")]
+        pub exposure: Exposure,
+        /// Where every function reaches the NRF, in place of the address that it is given or reports.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub nrf_uri: Option<HttpUri>,
+        /// The subscriber database, if one exists already.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub database_uri: Option<DatabaseUri>,
+        /// Shared functions that exist already, and that slicefed leaves out.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub existing: Vec<Role>,
+        /// When a change may restart a serving AMF or central SMF. A window under `rollout` also allows it.
+        #[serde(default)]
+        pub shared_restarts: SharedRestarts,
+        /// The first cluster gets every shared function, and any other an AMF for its own TACs. Absent if they all exist already.
         #[serde(default, skip_serializing_if = "is_default")]
         pub placement: Option<Placement>,
     }
 }
 
+fn load_balancer() -> Exposure {
+    Exposure::LoadBalancer
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum SharedRestarts {
+    #[default]
+    Approval,
+    Anytime,
+}
+
 impl MobileCoreSpec {
+    pub fn release(&self) -> Release {
+        self.version.unwrap_or(self.provider.default_release())
+    }
+
+    pub fn image(&self, role: Role) -> Image {
+        self.images.get(&role).cloned().unwrap_or_else(|| self.provider.image(role, self.release()))
+    }
+
+    /// Whether slicefed runs this shared function.
+    pub fn runs(&self, role: Role) -> bool {
+        let exists = self.existing.contains(&role) || (role == Role::Database && self.database_uri.is_some());
+        self.placement.is_some() && !exists && self.provider.shared_roles().contains(&role)
+    }
+
     pub(super) fn check(&self) -> Result<(), Problem> {
         require((1..=8).contains(&self.plmns.len()), "plmns", "list 1 to 8 networks")?;
         let repeated = self.plmns.iter().enumerate().any(|(index, plmn)| self.plmns[..index].contains(plmn));
         require(!repeated, "plmns", "list each network once")?;
-        require((1..=2).contains(&self.dns.len()), "dns", "list one or two addresses")
+        require((1..=2).contains(&self.dns.len()), "dns", "list one or two addresses")?;
+        let releases = self.provider.releases();
+        let supported = format!(
+            "slicefed configures {} from {} up to, not including, {}",
+            self.provider, releases.start, releases.end
+        );
+        require(releases.contains(&self.release()), "version", &supported)?;
+        let is_shared = |role: &Role| !matches!(role, Role::Smf | Role::Upf);
+        require(
+            self.existing.iter().all(is_shared),
+            "existing",
+            "an SMF or a UPF belongs to its slice, not to the core",
+        )?;
+        require(
+            self.runs(Role::Nrf) || self.nrf_uri.is_some(),
+            "nrfUri",
+            "give the existing NRF's address, or a placement that runs one",
+        )?;
+        require(
+            !self.existing.contains(&Role::Database) || self.database_uri.is_some(),
+            "databaseUri",
+            "give the existing database's address",
+        )?;
+        let stays = self.placement.as_ref().is_none_or(|placement| placement.failover_after.is_none())
+            || !self.runs(Role::Database);
+        require(
+            stays,
+            "placement.failoverAfter",
+            "a failover would leave the subscriber database behind; give databaseUri",
+        )
     }
 }

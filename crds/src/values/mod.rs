@@ -5,12 +5,14 @@ mod network;
 mod quantity;
 mod radio;
 mod time;
+mod version;
 
 pub use names::{Image, LabelKey, LabelValue, Labels, Name};
-pub use network::{Cidr, HttpUri};
+pub use network::{Attachment, Cidr, DatabaseUri, HttpUri};
 pub use quantity::{BitRate, Count, Portion, parse_quantity};
 pub use radio::{Dnn, Mcc, Mnc, Plmn, Sd, Snssai, Tac};
 pub use time::{Period, TimeOfDay, Zone};
+pub use version::Release;
 
 /// Gives a type with `FromStr` and `Display` its serde and schema forms, as text.
 macro_rules! as_text {

@@ -28,7 +28,7 @@ pub fn parse_quantity(text: &str) -> Option<u64> {
 }
 
 /// Bits per second, written as 3GPP does: `100 Mbps`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct BitRate(pub u64);
 
 const RATE_UNITS: [(&str, u64); 5] =
@@ -65,6 +65,12 @@ pub struct Count(u32);
 impl Count {
     pub fn get(self) -> usize {
         self.0 as usize
+    }
+}
+
+impl fmt::Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }
 

@@ -91,6 +91,12 @@ impl fmt::Display for Snssai {
 #[serde(try_from = "u32")]
 pub struct Tac(u32);
 
+impl Tac {
+    pub fn get(self) -> u32 {
+        self.0
+    }
+}
+
 impl TryFrom<u32> for Tac {
     type Error = String;
 

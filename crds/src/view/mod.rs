@@ -2,6 +2,7 @@
 
 mod conflict;
 mod preview;
+mod slices;
 mod status;
 
 use jiff::Timestamp;
@@ -10,6 +11,7 @@ use serde_json::Value;
 
 pub use conflict::*;
 pub use preview::*;
+pub use slices::*;
 pub use status::*;
 
 use crate::{

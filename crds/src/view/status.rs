@@ -24,6 +24,27 @@ pub struct PoolStatus {
     pub conditions: Vec<Condition>,
     pub addresses: u64,
     pub allocated: u64,
+    pub quarantined: u64,
+    /// The same three for IPv6, in /64s.
+    pub prefixes: u64,
+    pub allocated_prefixes: u64,
+    pub quarantined_prefixes: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct TemplateStatus {
+    pub observed_generation: u64,
+    pub conditions: Vec<Condition>,
+    /// Oldest first. `spec` is the last.
+    pub versions: Vec<TemplateVersion>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct TemplateVersion {
+    pub spec: crate::hub::SliceTemplateSpec,
+    /// How many intents are pinned to it.
+    pub intents: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -49,7 +70,7 @@ pub struct ClusterStatus {
 #[serde(rename_all = "camelCase", default)]
 pub struct SourceStatus {
     pub observed_generation: u64,
-    /// `Ready`, `Progressing` and `Conflicted`.
+    /// `Ready`, `Progressing` and `Conflicted`; for an intent also `Deployed`, `Associated` and `Served`.
     pub conditions: Vec<Condition>,
     pub summary: Tally,
     pub rollout: RolloutStatus,
@@ -59,6 +80,9 @@ pub struct SourceStatus {
     /// Requested attributes that nothing enforces.
     #[serde(skip_serializing_if = "is_default")]
     pub unenforced: Vec<String>,
+    /// What may keep UEs from using a slice that is otherwise sound.
+    #[serde(skip_serializing_if = "is_default")]
+    pub warnings: Vec<String>,
     /// Clusters that are not Ready, grouped by cause, worst first.
     #[serde(skip_serializing_if = "is_default")]
     pub causes: Vec<Cause>,

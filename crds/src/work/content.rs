@@ -1,10 +1,7 @@
 use std::{fmt, str::FromStr, sync::OnceLock};
 
 use super::{Manifest, Policy};
-use crate::{
-    spoke::FUNCTION_CPU_MILLIS,
-    values::{as_text, parse_quantity},
-};
+use crate::values::{as_text, parse_quantity};
 
 /// Names content. It is keyed with a secret of the hub, so it tells nothing about a Secret inside.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -76,8 +73,13 @@ impl Content {
 
 fn requested_cpu(object: &Manifest) -> i64 {
     match (object.key().group.as_str(), object.key().kind.as_str()) {
-        ("slicefed.dev", "NetworkSlice") => 2 * FUNCTION_CPU_MILLIS,
-        ("slicefed.dev", "NetworkFunction") => FUNCTION_CPU_MILLIS,
+        ("slicefed.dev", _) => {
+            let spec = &object.to_value()["spec"];
+            [spec, &spec["smf"], &spec["upf"]]
+                .iter()
+                .filter_map(|function| function["requests"]["cpuMillis"].as_i64())
+                .fold(0, i64::saturating_add)
+        }
         ("apps", _) => {
             let spec = &object.to_value()["spec"];
             let containers = spec["template"]["spec"]["containers"].as_array().into_iter().flatten();

@@ -5,6 +5,7 @@ mod manifest;
 mod object;
 mod order;
 mod policy;
+mod reading;
 mod report;
 
 pub use content::*;
@@ -12,4 +13,5 @@ pub use manifest::*;
 pub use object::*;
 pub use order::*;
 pub use policy::*;
+pub use reading::*;
 pub use report::*;

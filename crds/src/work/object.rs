@@ -40,7 +40,7 @@ impl ObjectKey {
     /// Whether a kind that Kubernetes or slicefed defines has namespaces. Only a cluster knows for other kinds.
     pub(super) fn known_scope(&self) -> Option<bool> {
         const CLUSTER_WIDE: &str = "Namespace Node PersistentVolume ClusterRole ClusterRoleBinding IngressClass \
-            IPAddress ServiceCIDR StorageClass CSIDriver CSINode VolumeAttachment VolumeAttributesClass";
+            IPAddress ServiceCIDR StorageClass CSIDriver CSINode VolumeAttachment VolumeAttributesClass TelecomPolicy";
         match self.group.as_str() {
             "apiextensions.k8s.io"
             | "apiregistration.k8s.io"

@@ -1,11 +1,12 @@
-use std::{collections::BTreeMap, fmt};
+use std::{collections::BTreeMap, fmt, net::Ipv4Addr};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Digest, ObjectKey};
 use crate::{
     is_default,
-    values::{Cidr, Plmn, Snssai},
+    spoke::{Plane, Role},
+    values::{BitRate, Cidr, Count, Dnn, Plmn, Snssai},
 };
 
 /// A point in the hub's history. Each start of a hub begins a later epoch, even from an old store.
@@ -41,6 +42,9 @@ pub struct Terms {
     pub rulings: BTreeMap<ObjectKey, Ruling>,
     #[serde(skip_serializing_if = "is_default")]
     pub receipt: Option<Receipt>,
+    /// The change withdraws something, so staged objects change from the highest stage down.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reversed: bool,
 }
 
 /// A user's decision on a conflict over one object.
@@ -60,7 +64,33 @@ pub enum Ruling {
 pub struct Allocation {
     pub plmns: Vec<Plmn>,
     pub snssai: Snssai,
+    pub dnn: Dnn,
     pub ue_pool: Cidr,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub second_ue_pool: Option<Cidr>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub addresses: Vec<Address>,
+    /// With the two rates, its share of the site's capacity.
+    #[serde(rename = "maxUEs")]
+    pub max_ues: Count,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub guaranteed_uplink: BitRate,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub guaranteed_downlink: BitRate,
+}
+
+impl Allocation {
+    pub fn pools(&self) -> impl Iterator<Item = Cidr> + use<> {
+        std::iter::once(self.ue_pool).chain(self.second_ue_pool)
+    }
+}
+
+/// One function's address on one plane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Address {
+    pub role: Role,
+    pub plane: Plane,
+    pub ip: Ipv4Addr,
 }
 
 /// An allocation that the hub signed. The agent keeps it, so that a hub that lost its store can trust it.

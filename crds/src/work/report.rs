@@ -22,6 +22,8 @@ pub struct Outcome {
     pub message: String,
     #[serde(skip_serializing_if = "is_default")]
     pub conflicts: Vec<Clash>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub functions: super::Readings,
 }
 
 impl Outcome {
