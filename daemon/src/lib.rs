@@ -68,6 +68,7 @@ pub struct Probes(Arc<OnceLock<Refresh>>);
 impl Probes {
     pub async fn serve(address: SocketAddr) -> anyhow::Result<Self> {
         let listener = TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
+        tracing::info!(address = %listener.local_addr()?, "listening for probes and metrics");
         let state = Arc::new(OnceLock::<Refresh>::new());
         let (for_ready, for_metrics) = (state.clone(), state.clone());
         let ready = async move || match for_ready.get() {

@@ -10,7 +10,9 @@ use slicefed_sandbox::{Options, Sandbox};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
-use crate::{Cluster, waiting::PATIENCE};
+use crate::{Cluster, Ops, waiting::PATIENCE};
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 /// A sandbox that goes down with this handle. A failing test prints its status and the ends of its logs.
 pub struct Fleet {
@@ -20,7 +22,7 @@ pub struct Fleet {
     pub folder: TempDir,
 }
 
-/// A finished run of the CLI.
+/// A finished run of a command.
 #[derive(Debug)]
 pub struct Ran {
     pub code: Option<i32>,
@@ -29,6 +31,15 @@ pub struct Ran {
 }
 
 impl Ran {
+    pub fn of(mut command: Command, input: &str) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        // A refusal may come before all the input has been read.
+        child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
+        let output = child.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
     #[track_caller]
     pub fn succeeded(self) -> String {
         assert_eq!(self.code, Some(0), "{self:#?}");
@@ -70,19 +81,31 @@ impl Fleet {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(Self::binaries().join("slicefed"));
         command.args(line.split_whitespace()).env("SLICEFED_CONFIG", self.sandbox.config_path());
-        command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+        command.current_dir(ROOT);
         command
     }
 
     /// Runs `slicefed` from the repository's root. `line` is split at spaces.
     pub fn attempt(&self, line: &str, input: &str) -> Ran {
-        let mut child =
-            self.command(line).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        // A refusal may come before all the input has been read.
-        child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
-        let output = child.wait_with_output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Ran::of(self.command(line), input)
+    }
+
+    /// Runs the real kubectl as the cluster's administrator.
+    pub fn kubectl(&self, cluster: &str, line: &str, input: &str) -> Ran {
+        let mut command = Command::new(self.sandbox.kubectl().unwrap());
+        command.arg("--kubeconfig").arg(self.sandbox.kubeconfig(cluster));
+        command.arg("--cache-dir").arg(self.folder.path().join("kubectl"));
+        command.args(line.split_whitespace()).current_dir(ROOT);
+        Ran::of(command, input)
+    }
+
+    /// The probes and metrics of `hub-1` or `agent-NAME`.
+    pub fn ops(&self, process: &str) -> Ops {
+        Ops(self.sandbox.ops_address(process).unwrap())
+    }
+
+    pub fn log(&self, process: &str) -> String {
+        std::fs::read_to_string(self.sandbox.log(process)).unwrap_or_default()
     }
 
     #[track_caller]
@@ -149,7 +172,7 @@ impl Drop for Fleet {
         eprintln!("{}", self.attempt("status", "").stdout);
         let agents = self.sandbox.clusters().unwrap_or_default().into_iter().map(|cluster| format!("agent-{cluster}"));
         for process in agents.chain(["hub-1".to_owned()]) {
-            let log = std::fs::read_to_string(self.sandbox.log(&process)).unwrap_or_default();
+            let log = self.log(&process);
             let lines: Vec<_> = log.lines().collect();
             eprintln!("--- {process}\n{}", lines[lines.len().saturating_sub(15)..].join("\n"));
         }
