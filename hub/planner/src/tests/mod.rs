@@ -1,3 +1,9 @@
+//! The planner as a whole, driven through its commands on a passed-in clock.
+
+mod documents;
+mod sim;
+mod staging;
+
 use proptest::test_runner::{Config, RngSeed};
 
 pub fn seeded(cases: u32) -> Config {
