@@ -20,8 +20,10 @@ pub enum Provider {
 
 /// Both cores define this many slices for each network in an AMF.
 pub const AMF_SLICES: usize = 1024;
-/// Open5GS holds TACs in lists of this many, and an AMF has this many lists.
+/// Open5GS holds TACs in lists of this many, counting each once for every network.
 pub const OPEN5GS_TAC_LIST: usize = 16;
+/// The lists of TACs that one Open5GS AMF holds.
+const OPEN5GS_AMF_LISTS: usize = 256;
 /// The DNNs of one slice, and the subnets, that one Open5GS SMF holds.
 pub const OPEN5GS_SMF_SUBNETS: usize = 16;
 /// Nodes have this label, with the version of gtp5g that is loaded.
@@ -78,7 +80,7 @@ impl Provider {
     /// The TACs that one AMF holds for each of `plmns` networks.
     pub fn amf_tacs(self, plmns: usize) -> usize {
         match self {
-            Self::Open5gs => OPEN5GS_TAC_LIST / plmns.max(1) * OPEN5GS_TAC_LIST,
+            Self::Open5gs => OPEN5GS_TAC_LIST / plmns.max(1) * OPEN5GS_AMF_LISTS,
             Self::Free5gc => usize::MAX,
         }
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 use slicefed_crds::{
     problem::Problem,
+    provider::Provider,
     spoke::{Exposure, NetworkFunctionSpec, Plane, Role},
 };
 
@@ -25,6 +26,9 @@ pub fn ports(spec: &NetworkFunctionSpec) -> Vec<(&'static str, u16, &'static str
         Plane::N4 => Some(("pfcp", 8805, "UDP")),
         Plane::N6 => None,
     });
+    // Open5GS's UPF passes the router solicitations of IPv6 UEs to its SMF, over GTP-U.
+    let is_solicited = (spec.provider, spec.role) == (Provider::Open5gs, Role::Smf);
+    let ports = ports.chain((is_solicited && spec.interface(Plane::N4).is_none()).then_some(("gtpu", 2152, "UDP")));
     ports.chain((spec.role == Role::Database).then_some(("mongodb", database::PORT, "TCP"))).collect()
 }
 
