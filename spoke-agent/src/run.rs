@@ -67,7 +67,7 @@ async fn serve(options: Options) -> anyhow::Result<()> {
     let report = surroundings::observe(&applier, &options.namespace, paused_locally);
     // Works come before reconcilers, whose children follow their work's policy.
     let works = Works::resume(applier.clone(), secrets.clone(), ledger).await?;
-    reconcilers::start(&applier).await;
+    reconcilers::start(&applier, &options.namespace, report.clone()).await;
     let counted = works.clone();
     probes.ready(move || metrics::WORKS.set(counted.count() as i64));
     tracing::info!(works = works.count(), "running");

@@ -3,11 +3,13 @@
 use std::{collections::HashMap, pin::pin, time::Duration};
 
 use futures::StreamExt;
+use ipnet::IpNet;
 use kube::runtime::watcher::Event;
 use serde_json::{Value, json};
 use slicefed_crds::{
     hub::{Facts, Resources},
-    values::parse_quantity,
+    provider::GTP5G_LABEL,
+    values::{Release, parse_quantity},
     work::ClusterReport,
 };
 use tokio::sync::watch;
@@ -15,7 +17,7 @@ use tokio::sync::watch;
 use crate::{
     applier::{Applier, condition},
     backoff::Backoff,
-    kubernetes::{Kubernetes, Resource, Result, text},
+    kubernetes::{Kubernetes, Resource, Result, list, mirror, text},
 };
 
 const PAUSE_ANNOTATION: &str = "slicefed.dev/pause-repair";
@@ -23,6 +25,10 @@ const PAUSE_ANNOTATION: &str = "slicefed.dev/pause-repair";
 const PROBE_EVERY: Duration = Duration::from_secs(5);
 const PROBE_DEADLINE: Duration = Duration::from_secs(5);
 const PROBES_PER_VERSION_CHECK: u32 = 60;
+/// The address ranges, and the versions of gtp5g, that are reported.
+const LISTED: usize = 256;
+/// How often to look whether the cluster has come to serve ServiceCIDRs.
+const UPGRADE_CHECK: Duration = Duration::from_secs(3600);
 
 pub struct Surroundings {
     pub cluster_uid: String,
@@ -50,33 +56,42 @@ pub async fn enter(kubernetes: &Kubernetes, namespace: &str) -> anyhow::Result<S
 pub struct Observations {
     version: Option<String>,
     nodes: Option<Facts>,
+    /// Absent until the nodes have been listed.
+    pub pod_ranges: Option<Vec<IpNet>>,
+    service_ranges: Option<Vec<IpNet>>,
     api_error: Option<String>,
     paused_locally: bool,
 }
 
 impl Observations {
     pub fn report(&self) -> ClusterReport {
-        let agent_version = env!("CARGO_PKG_VERSION").to_owned();
-        let facts = self.version.clone().zip(self.nodes.clone()).map(|(kubernetes_version, nodes)| Facts {
-            kubernetes_version,
-            agent_version,
-            ..nodes
-        });
-        ClusterReport { facts, api_error: self.api_error.clone(), paused_locally: self.paused_locally }
+        ClusterReport { facts: self.facts(), api_error: self.api_error.clone(), paused_locally: self.paused_locally }
+    }
+
+    fn facts(&self) -> Option<Facts> {
+        let ranges = self.service_ranges.as_ref()?.iter().chain(self.pod_ranges.as_ref()?);
+        Some(Facts {
+            kubernetes_version: self.version.clone()?,
+            agent_version: env!("CARGO_PKG_VERSION").to_owned(),
+            ranges: ranges.filter_map(|range| range.to_string().parse().ok()).take(LISTED).collect(),
+            ..self.nodes.clone()?
+        })
     }
 }
 
-fn update(observations: &watch::Sender<Observations>, change: impl FnOnce(&mut Observations)) {
-    observations.send_if_modified(|observations| {
-        let before = observations.clone();
-        change(observations);
-        *observations != before
+/// Wakes the receivers only if the value changes.
+pub fn update<T: Clone + PartialEq>(sender: &watch::Sender<T>, change: impl FnOnce(&mut T)) {
+    sender.send_if_modified(|value| {
+        let before = value.clone();
+        change(value);
+        *value != before
     });
 }
 
 pub fn observe(applier: &Applier, namespace: &str, paused_locally: bool) -> watch::Receiver<Observations> {
     let (sender, receiver) = watch::channel(Observations { paused_locally, ..Observations::default() });
     tokio::spawn(follow_nodes(applier.kubernetes().clone(), sender.clone()));
+    tokio::spawn(follow_service_ranges(applier.kubernetes().clone(), sender.clone()));
     tokio::spawn(follow_pause(applier.clone(), namespace.to_owned(), sender.clone()));
     tokio::spawn(follow_api_server(applier.clone(), sender));
     receiver
@@ -96,6 +111,8 @@ async fn follow_pause(applier: Applier, namespace: String, observations: watch::
 struct Node {
     is_ready: bool,
     kernel: String,
+    gtp5g: Option<Release>,
+    pod_ranges: Vec<IpNet>,
     allocatable: Resources,
 }
 
@@ -106,6 +123,8 @@ fn summarise(node: &Value) -> Node {
     Node {
         is_ready: condition(node, "Ready")["status"] == "True",
         kernel: text(&node["status"]["nodeInfo"]["kernelVersion"]).into(),
+        gtp5g: text(&node["metadata"]["labels"][GTP5G_LABEL]).parse().ok(),
+        pod_ranges: ranges(&node["spec"]["podCIDRs"]),
         allocatable: Resources {
             cpu_millis: millis("cpu"),
             memory_bytes: millis("memory") / 1000,
@@ -119,7 +138,7 @@ async fn follow_nodes(kubernetes: Kubernetes, observations: watch::Sender<Observ
     let mut nodes = HashMap::new();
     while let Some(event) = events.next().await {
         // Half a list would be reported as a cluster that shrank.
-        if !crate::kubernetes::mirror(&mut nodes, event, |node| Some(summarise(node))) {
+        if !mirror(&mut nodes, event, |node| Some(summarise(node))) {
             continue;
         }
         let mut facts = Facts { nodes: nodes.len() as i64, ..Facts::default() };
@@ -131,7 +150,36 @@ async fn follow_nodes(kubernetes: Kubernetes, observations: watch::Sender<Observ
             sum.memory_bytes = sum.memory_bytes.saturating_add(allocatable.memory_bytes);
             sum.pods = sum.pods.saturating_add(allocatable.pods);
         }
-        update(&observations, |observations| observations.nodes = Some(facts));
+        facts.gtp5g = nodes.values().filter_map(|node| node.gtp5g).collect();
+        facts.gtp5g = facts.gtp5g.into_iter().take(LISTED).collect();
+        let pod_ranges = merged(nodes.values().flat_map(|node| &node.pod_ranges));
+        update(&observations, |observations| {
+            (observations.nodes, observations.pod_ranges) = (Some(facts), Some(pod_ranges))
+        });
+    }
+}
+
+fn ranges(texts: &Value) -> Vec<IpNet> {
+    list(texts).iter().filter_map(|range| text(range).parse().ok()).collect()
+}
+
+/// Nodes' ranges are mostly neighbours, so a large cluster still has few.
+fn merged<'a>(ranges: impl Iterator<Item = &'a IpNet>) -> Vec<IpNet> {
+    IpNet::aggregate(&ranges.copied().collect()).into_iter().take(LISTED).collect()
+}
+
+async fn follow_service_ranges(kubernetes: Kubernetes, observations: watch::Sender<Observations>) {
+    let resource =
+        Resource { api_version: "networking.k8s.io/v1".into(), ..Resource::core("ServiceCIDR", "servicecidrs", false) };
+    let (mut events, mut all) = (pin!(kubernetes.watch(&resource, "", "", "")), HashMap::new());
+    while let Some(event) = events.next().await {
+        // Kubernetes before 1.33 has no such kind.
+        if event.as_ref().is_err_and(|error| matches!(error.code(), Some(403 | 404))) {
+            update(&observations, |observations| _ = observations.service_ranges.get_or_insert_default());
+            tokio::time::sleep(UPGRADE_CHECK).await;
+        } else if mirror(&mut all, event, |range| Some(ranges(&range["spec"]["cidrs"]))) {
+            update(&observations, |observations| observations.service_ranges = Some(merged(all.values().flatten())));
+        }
     }
 }
 

@@ -22,6 +22,8 @@ pub const CORE_NAMESPACE: &str = "slicefed-core";
 pub const SLICES_PREFIX: &str = "slices-";
 /// On an object of a work, a number. The object changes only once those with a lower number are Ready.
 pub const STAGE_ANNOTATION: &str = "slicefed.dev/stage";
+/// A pod with a status condition of this type does not really run. Its address is made up, and is never dialled.
+pub const SIMULATED_CONDITION: &str = "slicefed.dev/Simulated";
 
 /// How an agent turns a function into objects. An agent renders each version the same way for
 /// ever, so that upgrading it restarts nothing.

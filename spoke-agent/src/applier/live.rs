@@ -1,13 +1,14 @@
 //! What the applier keeps of a live object, and the marks that it leaves on one.
 
-use std::sync::Arc;
+use std::{net::Ipv4Addr, sync::Arc};
 
 use serde_json::{Value, json};
-use slicefed_crds::work::{Clash, Manifest};
+use slicefed_crds::work::{Clash, Manifest, Readings};
 
 use super::{
     fields::{self, Lost},
     health::{self, Judgement},
+    readings,
 };
 use crate::kubernetes::{Resource, list, text};
 
@@ -64,7 +65,8 @@ pub(super) struct Seen {
     pub is_scaled: bool,
     pub last_manager: String,
     pub health: Judgement,
-    pub address: Option<String>,
+    pub address: Option<Ipv4Addr>,
+    pub readings: Readings,
     /// Those of a locally reconciled resource's children.
     pub conflicts: Vec<Clash>,
 }
@@ -73,7 +75,6 @@ impl Seen {
     pub fn new(resource: &Resource, object: &Value, manifest: &Manifest) -> Self {
         let (metadata, is_own_kind) = (&object["metadata"], manifest.key().group == "slicefed.dev");
         let managers = list(&metadata["managedFields"]);
-        let address = if is_own_kind { &object["status"]["address"] } else { &object["spec"]["clusterIP"] };
         let conflicts = is_own_kind.then(|| serde_json::from_value(object["status"]["conflicts"].clone()).ok());
         let writers = managers.iter().filter(|entry| entry["subresource"] != "status");
         Self {
@@ -90,7 +91,8 @@ impl Seen {
                 .map_or(fields::UNKNOWN, |entry| text(&entry["manager"]))
                 .into(),
             health: health::judge(manifest.key(), resource.reports_ready, object),
-            address: address.as_str().map(str::to_owned),
+            address: readings::service_address(object),
+            readings: if is_own_kind { readings::of(object) } else { Readings::new() },
             conflicts: conflicts.flatten().unwrap_or_default(),
         }
     }

@@ -13,11 +13,14 @@ mod live;
 mod pass;
 mod pods;
 mod prune;
+mod readings;
 mod slots;
+mod stages;
 mod watches;
 
 use std::{
     collections::HashMap,
+    net::Ipv4Addr,
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicU64, Ordering},
@@ -25,13 +28,14 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use slicefed_crds::work::ObjectKey;
+use slicefed_crds::{spoke::Plane, work::ObjectKey};
 use tokio::{sync::Notify, time::Instant};
 
 pub use self::{
     claims::{Desired, Owner},
     health::condition,
     pass::Pass,
+    prune::POLICY_QUOTA_PREFIX,
     slots::version_of,
 };
 use self::{live::Live, slots::State};
@@ -106,9 +110,14 @@ impl Applier {
         self.0.state.lock().slot(key)?.winner().cloned()
     }
 
-    /// The address that a Service or a function has now.
-    pub fn address(&self, key: &ObjectKey) -> Option<String> {
-        if let Live::Present(seen) = &self.0.state.lock().slot(key)?.live { seen.address.clone() } else { None }
+    /// The address that a Service has now, or a function on one plane.
+    pub fn address(&self, key: &ObjectKey, plane: Plane) -> Option<Ipv4Addr> {
+        let Live::Present(seen) = self.0.state.lock().slot(key)?.live.clone() else { return None };
+        seen.address.or_else(|| seen.readings.first()?.addresses.get(&plane).copied())
+    }
+
+    pub fn wake(&self, owner: &Owner) {
+        self.0.state.lock().wake(owner);
     }
 
     pub fn pause_by_hub(&self, paused: bool) {

@@ -104,9 +104,9 @@ impl Applier {
     pub async fn sync(&self, desired: &Arc<Desired>) -> Option<Pass> {
         let outcome = Outcome { health: Health::Ready, ..Outcome::default() };
         let mut pass = Pass { outcome, is_applied: true, is_pruned: desired.retired.is_empty(), retry_at: None };
+        let ((plain, stages), mut stuck) = (self.stages(desired), WAVES.end);
         for number in WAVES {
-            let objects: Vec<_> =
-                desired.content.objects.iter().filter(|object| wave(object.key()) == number).collect();
+            let objects: Vec<_> = plain.iter().filter(|object| wave(object.key()) == number).collect();
             let hold = !pass.is_applied;
             // In slices, so that a huge work does not hold a future for each object at once.
             for some in objects.chunks(256) {
@@ -114,11 +114,17 @@ impl Applier {
                     together(some.iter().map(|object| Box::pin(self.converge(desired, object, hold))).collect()).await;
                 pass.is_applied &= !pass.absorb(findings);
             }
+            if !pass.is_applied {
+                stuck = stuck.min(number);
+            }
         }
+        pass.is_applied &= !pass.absorb(Box::pin(self.converge_stages(desired, stages, stuck)).await);
         // What an object replaces stays until its successor is in place.
         if pass.is_applied && !pass.is_pruned {
             pass.is_pruned = !pass.absorb(Box::pin(self.prune(desired)).await);
         }
-        self.0.state.lock().is_current(desired).then_some(pass)
+        let state = self.0.state.lock();
+        pass.outcome.functions = state.readings(desired);
+        state.is_current(desired).then_some(pass)
     }
 }

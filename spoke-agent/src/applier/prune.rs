@@ -14,13 +14,20 @@ use super::{
 };
 use crate::kubernetes::{Resource, Result, list, text};
 
+/// Begins the name of a TelecomPolicy's ResourceQuota, which is no reason to keep its namespace.
+pub const POLICY_QUOTA_PREFIX: &str = "slicefed-policy-";
+
+fn is_policy_quota(key: &ObjectKey) -> bool {
+    key.is("", "ResourceQuota") && key.name.starts_with(POLICY_QUOTA_PREFIX)
+}
+
 /// Deleting one of these can destroy what slicefed did not create.
 pub(super) fn holds_data(key: &ObjectKey) -> bool {
     key.is_namespace() || key.is_definition() || key.is("", "PersistentVolumeClaim") || key.is("", "PersistentVolume")
 }
 
 impl Applier {
-    /// Stops at the first wave that is not gone yet.
+    /// Stops at the first wave or stage that is not gone yet.
     pub(super) async fn prune(&self, desired: &Arc<Desired>) -> Vec<Finding> {
         let mut findings = Vec::new();
         for number in WAVES.rev() {
@@ -29,16 +36,14 @@ impl Applier {
             if number == 0 && matches!(desired.owner, Owner::Work(_)) {
                 targets.extend(self.containers(desired).await.into_iter().map(|container| (container, false)));
             }
-            for some in targets.chunks(256) {
-                findings.extend(
-                    together(
-                        some.iter().map(|(old, is_listed)| Box::pin(self.retire(desired, old, *is_listed))).collect(),
-                    )
-                    .await,
-                );
-            }
-            if findings.iter().any(|finding| finding.blocks) {
-                break;
+            for group in self.removal_order(targets).await {
+                for some in group.chunks(256) {
+                    let steps = some.iter().map(|(old, is_listed)| Box::pin(self.retire(desired, old, *is_listed)));
+                    findings.extend(together(steps.collect()).await);
+                }
+                if findings.iter().any(|finding| finding.blocks) {
+                    return findings;
+                }
             }
         }
         findings
@@ -196,7 +201,7 @@ impl Applier {
             return Ok(None);
         }
         let is_inside = |inner: &ObjectKey| match key.is_namespace() {
-            true => inner.namespace == key.name,
+            true => inner.namespace == key.name && !is_policy_quota(inner),
             false => key.is_definition() && inner.is(text(&spec["group"]), text(&spec["names"]["kind"])),
         };
         if let Some(wanted) = self.0.state.lock().is_claimed(is_inside) {
@@ -243,5 +248,5 @@ fn is_incidental(key: &ObjectKey, object: &Value) -> bool {
     let is_mirror = key.is("", "Endpoints") && metadata["labels"][MANAGED] == "true" && Origin::of(object).is_none();
     let is_automatic = (key.is("", "ServiceAccount") && key.name == "default")
         || (key.is("", "ConfigMap") && key.name == "kube-root-ca.crt");
-    is_derived || is_mirror || is_automatic || metadata.get("deletionTimestamp").is_some()
+    is_derived || is_mirror || is_automatic || is_policy_quota(key) || metadata.get("deletionTimestamp").is_some()
 }

@@ -10,6 +10,7 @@ use super::{
     claims::{Desired, Owner, winner},
     converge::Memory,
     live::{Live, Seen},
+    stages::Place,
 };
 use crate::kubernetes::{Resource, text};
 
@@ -25,6 +26,7 @@ pub(super) struct Slot {
     retirers: Vec<Owner>,
     /// The winning claim, and its manifest.
     decided: Option<(Arc<Desired>, Manifest)>,
+    pub place: Option<Place>,
     pub live: Live,
     /// The resourceVersion of `live`.
     version: u64,
@@ -78,6 +80,10 @@ impl State {
         self.slots.get(key)
     }
 
+    pub fn slot_mut(&mut self, key: &ObjectKey) -> Option<&mut Slot> {
+        self.slots.get_mut(key)
+    }
+
     pub fn is_claimed(&self, matches: impl Fn(&ObjectKey) -> bool) -> Option<&ObjectKey> {
         self.slots.iter().find(|(key, slot)| !slot.claims.is_empty() && matches(key)).map(|(key, _)| key)
     }
@@ -87,6 +93,7 @@ impl State {
             claims: Vec::new(),
             retirers: Vec::new(),
             decided: None,
+            place: None,
             live,
             version: 0,
             events: 0,
@@ -155,6 +162,9 @@ impl State {
             winner(&slot.claims, key).and_then(|winner| Some((winner.clone(), winner.content.get(key)?.clone())));
         let earlier = std::mem::replace(&mut slot.decided, decided).map(|(_, manifest)| manifest);
         let is_same = earlier.as_ref() == slot.manifest();
+        if !is_same {
+            slot.place = slot.manifest().map(Place::of).or(slot.place);
+        }
         // Which fields others hold was judged against the old manifest.
         if !is_same
             && (earlier.is_none()

@@ -12,7 +12,7 @@ use kube::{
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{ApiError, Kubernetes, Resource, Result};
+use super::{ApiError, Kubernetes, Resource, Result, text};
 use crate::backoff::Backoff;
 
 /// A background task that ends when this is dropped.
@@ -114,23 +114,26 @@ impl Kubernetes {
     }
 }
 
-/// Keeps a summary of each object by name. Returns whether `summaries` is whole, as it is not during a list.
+/// Keeps a summary of each object. Returns whether `summaries` is whole, as it is not during a list.
 pub fn mirror<T>(
     summaries: &mut std::collections::HashMap<String, T>,
     event: Result<Event<Object>>,
     summarise: impl Fn(&Value) -> Option<T>,
 ) -> bool {
     let is_whole = matches!(event, Ok(Event::Apply(_) | Event::Delete(_) | Event::InitDone));
+    let id = |object: &Object| {
+        format!("{}/{}", text(&object.json["metadata"]["namespace"]), text(&object.json["metadata"]["name"]))
+    };
     match event {
         Ok(Event::Init) => summaries.clear(),
         Ok(Event::Apply(object) | Event::InitApply(object)) => {
-            let name = object.metadata.name.unwrap_or_default();
+            let name = id(&object);
             match summarise(&object.json) {
                 Some(summary) => summaries.insert(name, summary),
                 None => summaries.remove(&name),
             };
         }
-        Ok(Event::Delete(object)) => drop(summaries.remove(&object.metadata.name.unwrap_or_default())),
+        Ok(Event::Delete(object)) => drop(summaries.remove(&id(&object))),
         Ok(Event::InitDone) => {}
         Err(error) => tracing::debug!(%error, "a watch failed"),
     }

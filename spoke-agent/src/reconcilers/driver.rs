@@ -20,12 +20,15 @@ use slicefed_crds::{
     spoke::LocalStatus,
     work::{Content, DeletionPolicy, Health, Manifest, ObjectKey, ObjectRef, Outcome, Policy, Stamp, Terms},
 };
-use tokio::{sync::Notify, time::Instant};
+use tokio::{
+    sync::{Notify, watch},
+    time::Instant,
+};
 
-use super::{Reconciler, children_of, status};
+use super::{Built, Context, Known, Reconciler, Subject, children_of, resource_of, status, world::World};
 use crate::{
     applier::{Applier, Desired, Owner, Pass, version_of},
-    backoff::{Backoff, until_done},
+    backoff::Backoff,
     kubernetes::{ApiError, BUDGET, Object, Resource, Result, list, text},
     metrics,
 };
@@ -34,6 +37,7 @@ const FINALIZER: &str = "slicefed.dev/children";
 
 struct Driver<R> {
     applier: Applier,
+    context: Arc<Context>,
     resource: Arc<Resource>,
     notes: Mutex<HashMap<ObjectKey, Note>>,
     /// Resources whose children have changed.
@@ -48,17 +52,19 @@ struct Note {
     backoff: Option<Backoff>,
 }
 
-pub(super) async fn start<R: Reconciler>(applier: &Applier) {
-    let any = ObjectRef { api_version: API_VERSION.into(), key: ObjectKey::new(API_VERSION, R::KIND, "any", "any") };
-    let resource = until_done("find the agent's own kinds", || applier.kubernetes().locate(&any)).await;
+pub(super) async fn start<R: Reconciler>(context: &Arc<Context>) {
+    let applier = &context.applier;
+    let resource = resource_of::<R>(applier.kubernetes()).await;
     let driver = Arc::new(Driver::<R> {
         applier: applier.clone(),
+        context: context.clone(),
         resource,
         notes: Mutex::default(),
         woken: Arc::default(),
         reconciler: PhantomData,
     });
     let kind = Resource::clone(&driver.resource);
+    tokio::spawn(driver.clone().follow(context.world.clone()));
 
     let writer = Writer::new(kind.clone());
     let (store, observer) = (writer.as_reader(), driver.clone());
@@ -102,11 +108,21 @@ fn has_finalizer(object: &Value, name: &str) -> bool {
 
 impl<R: Reconciler> Driver<R> {
     fn reference(&self, key: &ObjectKey) -> reflector::ObjectRef<Object> {
-        reflector::ObjectRef::new_with(&key.name, Resource::clone(&self.resource)).within(&key.namespace)
+        let reference = reflector::ObjectRef::new_with(&key.name, Resource::clone(&self.resource));
+        if key.namespace.is_empty() { reference } else { reference.within(&key.namespace) }
+    }
+
+    /// Any resource may depend on what has changed in the world.
+    async fn follow(self: Arc<Self>, mut world: watch::Receiver<World>) {
+        while world.changed().await.is_ok() {
+            self.woken.0.lock().extend(self.notes.lock().keys().cloned());
+            self.woken.1.notify_one();
+        }
     }
 
     fn release(&self, key: &ObjectKey) {
         self.notes.lock().remove(key);
+        self.context.witness.forget(key);
         self.applier.withdraw(&Owner::Parent(key.clone()));
     }
 
@@ -152,43 +168,52 @@ impl<R: Reconciler> Driver<R> {
             _ => {}
         }
         let earlier: LocalStatus = serde_json::from_value(object["status"].clone()).unwrap_or_default();
-        let build = || children_of::<R>(key, object, &|child| self.applier.address(child));
+        let build = || {
+            let address = &|child: &_, plane| self.applier.address(child, plane);
+            children_of::<R>(key, object, &Known { address, world: &self.context.world.borrow() })
+        };
         let (mut built, mut rounds) = (build(), 0);
         // Applying one child can give the address that another needs.
         let (desired, pass, built) = loop {
             let (children, rest) = match built {
                 Ok(built) => built,
                 Err(_) if is_deleting => Default::default(),
-                // The children stay as they are, until the resource is edited.
+                // The children stay as they are, until the resource or a policy is edited.
                 Err(problem) => {
                     let outcome =
-                        Outcome { health: Health::Failed, message: format!("{key}: {problem}"), conflicts: Vec::new() };
-                    let status = status::next(&earlier, object, status::State::Invalid, outcome, R::EVIDENCE);
+                        Outcome { health: Health::Failed, message: format!("{key}: {problem}"), ..Outcome::default() };
+                    let status = status::next(&earlier, object, status::State::Invalid(outcome));
                     return self.report(key, object, &earlier, status).await.map(|()| None);
                 }
             };
-            let desired = self.submit(key, object, &earlier, &children, rest.deferred.as_ref().map(|(child, _)| child));
+            let desired = self.submit(key, object, &earlier, &children, &rest);
             let Some(pass) = self.applier.sync(&desired).await else { return Ok(None) };
             (built, rounds) = (build(), rounds + 1);
             if is_deleting || rounds == 3 || built.as_ref().is_ok_and(|(again, _)| *again == children) {
                 break (desired, pass, rest);
             }
         };
-        let Pass { mut outcome, is_pruned, retry_at, .. } = pass;
+        let Pass { mut outcome, is_pruned, mut retry_at, .. } = pass;
         if is_deleting && is_pruned {
             self.set_finalizer(key, object, false).await?;
             self.release(key);
             return Ok(None);
         }
-        if let Some((_, reason)) = built.deferred.as_ref().filter(|_| outcome.health == Health::Ready) {
-            (outcome.health, outcome.message) = (Health::Progressing, reason.clone());
+        if let Some(deferred) = built.deferred.as_ref().filter(|_| outcome.health == Health::Ready) {
+            (outcome.health, outcome.message) = (Health::Progressing, deferred.reason.clone());
         }
-        let state = if is_deleting { status::State::Deleting } else { status::State::Applied };
-        let mut status = status::next(&earlier, object, state, outcome, R::EVIDENCE);
-        let is_kept = |child: &&ObjectRef| built.deferred.as_ref().is_some_and(|(deferred, _)| *deferred == child.key);
+        let state = match R::spec(object).ok().filter(|_| !is_deleting) {
+            Some(spec) => {
+                let assessment = R::assess(&self.context, Subject { key, spec, earlier: &earlier }, outcome).await;
+                retry_at = retry_at.into_iter().chain(assessment.again_at).min();
+                status::State::Applied(assessment)
+            }
+            None => status::State::Deleting(outcome),
+        };
+        let mut status = status::next(&earlier, object, state);
+        let is_kept = |child: &&ObjectRef| !is_deleting && built.defers(&child.key);
         let wanted = desired.inventory().take(if is_pruned { desired.content.objects.len() } else { usize::MAX });
         status.inventory = wanted.chain(earlier.inventory.iter().filter(is_kept)).cloned().collect();
-        status.address = built.front.and_then(|front| self.applier.address(&front));
         self.report(key, object, &earlier, status).await.map(|()| retry_at)
     }
 
@@ -199,7 +224,7 @@ impl<R: Reconciler> Driver<R> {
         object: &Value,
         status: &LocalStatus,
         children: &[Manifest],
-        deferred: Option<&ObjectKey>,
+        built: &Built,
     ) -> Arc<Desired> {
         let owner = Owner::Parent(key.clone());
         let is_deleting = object["metadata"].get("deletionTimestamp").is_some();
@@ -220,12 +245,15 @@ impl<R: Reconciler> Driver<R> {
             tenant: above.and_then(|(work, _)| work.tenant.clone()),
             terms: Terms { since, ..Terms::default() },
             is_resumed: !status.inventory.is_empty(),
-            is_settled: status.observed_generation == object["metadata"]["generation"] && status::was_complete(status),
+            is_settled: status.observed_generation == object["metadata"]["generation"]
+                && status::was_complete(status)
+                // A policy can call for a new child with no edit of the resource.
+                && children.iter().all(|child| status.inventory.contains(child.reference())),
             ..Desired::new(owner, Content::new(policy, if is_deleting { Vec::new() } else { children.to_vec() }))
         };
         let claimed = earlier.iter().flat_map(|earlier| earlier.content.objects.iter());
         let known = claimed.chain(children).map(Manifest::reference).chain(&status.inventory);
-        desired.retire(known.filter(|child| is_deleting || Some(&child.key) != deferred));
+        desired.retire(known.filter(|child| is_deleting || !built.defers(&child.key)));
 
         let is_same = |earlier: &Arc<Desired>| {
             (&earlier.content.objects, &earlier.content.policy, &earlier.terms)

@@ -1,57 +1,112 @@
 //! Local reconcilers. Each only builds its children; the [`driver`] does the rest.
 
 mod driver;
+mod evidence;
 mod function;
+mod policy;
 mod slice;
 mod status;
+mod world;
 
-use std::sync::Arc;
+use std::{net::Ipv4Addr, sync::Arc};
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use slicefed_crds::{
     API_VERSION, definitions,
     problem::{Problem, decode},
-    work::{Adopt, Content, Health, Manifest, ObjectKey, Policy},
+    spoke::{LocalStatus, Plane},
+    work::{Adopt, Content, Health, Manifest, ObjectKey, ObjectRef, Outcome, Policy},
 };
 use tokio::sync::{Notify, watch};
 
-use self::{function::Functions, slice::Slices};
-use crate::applier::{Applier, Desired, Owner};
+use self::{evidence::Witness, function::Functions, policy::Policies, slice::Slices, status::Assessment, world::World};
+use crate::{
+    applier::{Applier, Desired, Owner},
+    backoff::until_done,
+    kubernetes::{Kubernetes, Resource},
+    surroundings::Observations,
+};
 
-/// Looks up the address that a child has in the cluster.
-type Addresses<'a> = &'a dyn Fn(&ObjectKey) -> Option<String>;
+/// Stands for an address that only the cluster can give.
+const PLACEHOLDER: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 1);
+
+/// What the reconcilers share.
+struct Context {
+    applier: Applier,
+    world: watch::Receiver<World>,
+    witness: Witness,
+}
+
+/// What children are built from, beside the spec.
+struct Known<'a> {
+    /// The address that a child has in the cluster.
+    address: &'a dyn Fn(&ObjectKey, Plane) -> Option<Ipv4Addr>,
+    world: &'a World,
+}
 
 #[derive(Default)]
 struct Built {
     children: Vec<Value>,
-    /// A child that cannot be built yet, and why. If it exists, it is left as it is.
-    deferred: Option<(ObjectKey, String)>,
-    /// The child whose address is the resource's own.
-    front: Option<ObjectKey>,
+    deferred: Option<Deferred>,
+}
+
+/// Children that cannot be built yet. Those that exist are left as they are.
+struct Deferred {
+    children: Vec<ObjectKey>,
+    reason: String,
+}
+
+impl Built {
+    fn defers(&self, child: &ObjectKey) -> bool {
+        self.deferred.as_ref().is_some_and(|deferred| deferred.children.contains(child))
+    }
+}
+
+struct Subject<'a, Spec> {
+    key: &'a ObjectKey,
+    spec: Spec,
+    earlier: &'a LocalStatus,
 }
 
 trait Reconciler: Send + Sync + 'static {
-    type Spec: DeserializeOwned;
+    type Spec: DeserializeOwned + Send;
     const KIND: &str;
-    /// What its Ready condition rests on.
-    const EVIDENCE: &str;
 
-    /// A pure function. The children need no namespace and no owner.
-    fn build(key: &ObjectKey, spec: Self::Spec, addresses: Addresses) -> Result<Built, Problem>;
+    /// A pure function. The children need no owner, and no namespace if the resource has one.
+    fn build(key: &ObjectKey, spec: &Self::Spec, known: &Known) -> Result<Built, Problem>;
+
+    /// How the resource stands, given how its children do.
+    fn assess(
+        context: &Context,
+        subject: Subject<'_, Self::Spec>,
+        outcome: Outcome,
+    ) -> impl Future<Output = Assessment> + Send;
+
+    fn spec(object: &Value) -> Result<Self::Spec, Problem> {
+        decode(object["spec"].clone())
+    }
+}
+
+async fn resource_of<R: Reconciler>(kubernetes: &Kubernetes) -> Arc<Resource> {
+    let namespace = if R::KIND == Policies::KIND { "" } else { "any" };
+    let any =
+        ObjectRef { api_version: API_VERSION.into(), key: ObjectKey::new(API_VERSION, R::KIND, namespace, "any") };
+    until_done("find the agent's own kinds", || kubernetes.locate(&any)).await
 }
 
 /// Validates a resource and builds its children, owned by it if it exists.
 fn children_of<R: Reconciler>(
     key: &ObjectKey,
     parent: &Value,
-    addresses: Addresses,
+    known: &Known,
 ) -> Result<(Vec<Manifest>, Built), Problem> {
-    let mut built = decode(parent["spec"].clone())
-        .and_then(|spec| R::build(key, spec, addresses))
-        .map_err(|problem| problem.under("spec"))?;
+    let mut built =
+        R::spec(parent).and_then(|spec| R::build(key, &spec, known)).map_err(|problem| problem.under("spec"))?;
     let owned = std::mem::take(&mut built.children).into_iter().map(|mut child| {
-        child["metadata"]["namespace"] = json!(key.namespace);
+        if !key.namespace.is_empty() {
+            child["metadata"]["namespace"] = json!(key.namespace);
+        }
         if let Some(uid) = parent["metadata"].get("uid") {
             child["metadata"]["ownerReferences"] =
                 json!([{"apiVersion": API_VERSION, "kind": R::KIND, "name": key.name, "uid": uid, "controller": true, "blockOwnerDeletion": true}]);
@@ -63,10 +118,10 @@ fn children_of<R: Reconciler>(
 
 /// An object and all that reconcilers would make of it, for a dry run.
 pub fn with_descendants(object: &Manifest) -> Vec<Manifest> {
-    let (key, any_address): (_, Addresses) = (object.key(), &|_| Some("192.0.2.1".into()));
+    let (key, known) = (object.key(), &Known { address: &|_, _| Some(PLACEHOLDER), world: &World::default() });
     let built = match (key.group.as_str(), key.kind.as_str()) {
-        ("slicefed.dev", Slices::KIND) => children_of::<Slices>(key, &object.to_value(), any_address).ok(),
-        ("slicefed.dev", Functions::KIND) => children_of::<Functions>(key, &object.to_value(), any_address).ok(),
+        ("slicefed.dev", Slices::KIND) => children_of::<Slices>(key, &object.to_value(), known).ok(),
+        ("slicefed.dev", Functions::KIND) => children_of::<Functions>(key, &object.to_value(), known).ok(),
         _ => None,
     };
     std::iter::once(object.clone())
@@ -75,12 +130,15 @@ pub fn with_descendants(object: &Manifest) -> Vec<Manifest> {
 }
 
 /// Returns once the CRDs are served and the reconcilers run.
-pub async fn start(applier: &Applier) {
+pub async fn start(applier: &Applier, namespace: &str, observations: watch::Receiver<Observations>) {
     let (announce, mut installed) = watch::channel(false);
     tokio::spawn(keep_definitions(applier.clone(), announce));
     installed.wait_for(|installed| *installed).await.ok();
-    driver::start::<Slices>(applier).await;
-    driver::start::<Functions>(applier).await;
+    let world = world::observe(applier.kubernetes(), namespace, observations).await;
+    let context = Arc::new(Context { applier: applier.clone(), world, witness: Witness::new(applier) });
+    driver::start::<Policies>(&context).await;
+    driver::start::<Slices>(&context).await;
+    driver::start::<Functions>(&context).await;
 }
 
 async fn keep_definitions(applier: Applier, installed: watch::Sender<bool>) {

@@ -48,7 +48,7 @@ pub(super) async fn keep(works: Arc<Works>, id: Id, wake: Arc<Notify>, mut shelf
                 let message =
                     format!("cannot keep its record in the cluster: {}", error.about(&super::record::key(&id)));
                 tracing::warn!(work = %id, "{message}");
-                works.report(&id, &held, Outcome { health, message, conflicts: Vec::new() });
+                works.report(&id, &held, Outcome { health, message, ..Outcome::default() });
                 Some(Instant::now() + backoff.delay())
             }
         };

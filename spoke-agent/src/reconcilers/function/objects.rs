@@ -43,7 +43,10 @@ fn metadata(name: &str, spec: &NetworkFunctionSpec) -> Value {
 
 /// Made first, since the function must know its address. `None` if every plane has an interface.
 pub fn service(name: &str, spec: &NetworkFunctionSpec) -> Option<Value> {
-    let ports: Vec<_> = ports(spec).into_iter().map(|(name, port, protocol)| json!({"name": name, "port": port, "protocol": protocol})).collect();
+    let ports: Vec<_> = ports(spec)
+        .into_iter()
+        .map(|(name, port, protocol)| json!({"name": name, "port": port, "protocol": protocol}))
+        .collect();
     let service = json!({
         "type": if is_balanced(spec) { "LoadBalancer" } else { "ClusterIP" },
         "selector": {FUNCTION_LABEL: name},
@@ -51,7 +54,8 @@ pub fn service(name: &str, spec: &NetworkFunctionSpec) -> Option<Value> {
         // Peers answer a function that is still starting, as an NRF does when it registers.
         "publishNotReadyAddresses": true,
     });
-    (!ports.is_empty()).then(|| json!({"apiVersion": "v1", "kind": "Service", "metadata": metadata(name, spec), "spec": service}))
+    (!ports.is_empty())
+        .then(|| json!({"apiVersion": "v1", "kind": "Service", "metadata": metadata(name, spec), "spec": service}))
 }
 
 /// The Deployment, and what it mounts.
@@ -62,7 +66,8 @@ pub fn deployment(function: &Function) -> Result<Vec<Value>, Problem> {
     let (mounted, volume, folder) = match spec.role {
         Role::Database => {
             let claim = json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "8Gi"}}});
-            let claim = json!({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": metadata, "spec": claim});
+            let claim =
+                json!({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": metadata, "spec": claim});
             (claim, json!({"name": "files", "persistentVolumeClaim": {"claimName": name}}), database::DATA_FOLDER)
         }
         _ => {
@@ -75,7 +80,8 @@ pub fn deployment(function: &Function) -> Result<Vec<Value>, Problem> {
     pod["containers"][0]["volumeMounts"] = json!([{"name": "files", "mountPath": folder}]);
 
     // A core reads its files only when it starts.
-    let mut annotations = json!({"slicefed.dev/config": format!("{:.16}", blake3::hash(json!(files).to_string().as_bytes()).to_hex())});
+    let mut annotations =
+        json!({"slicefed.dev/config": format!("{:.16}", blake3::hash(json!(files).to_string().as_bytes()).to_hex())});
     if !spec.interfaces.is_empty() {
         annotations["k8s.v1.cni.cncf.io/networks"] = networks(spec).to_string().into();
     }
@@ -117,7 +123,9 @@ fn pod(function: &Function, workload: &Workload) -> Value {
     match &workload.probe {
         Probe::Tcp(plane, port) => match plane.and_then(|plane| function.interface(plane)) {
             // A node seldom has a route to a Multus network, so the pod looks for the listening socket itself.
-            Some(_) => container["readinessProbe"] = json!({"exec": {"command": ["grep", "-q", format!(":{port:04X} 00000000:0000 0A"), "/proc/net/tcp"]}}),
+            Some(_) => {
+                container["readinessProbe"] = json!({"exec": {"command": ["grep", "-q", format!(":{port:04X} 00000000:0000 0A"), "/proc/net/tcp"]}})
+            }
             None => container["readinessProbe"] = json!({"tcpSocket": {"port": port}}),
         },
         Probe::Exec(command) => container["readinessProbe"] = json!({"exec": {"command": command}}),
