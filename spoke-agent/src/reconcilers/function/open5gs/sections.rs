@@ -160,6 +160,7 @@ fn amf<'a>(function: &Function<'a>) -> Result<Amf<'a>, Problem> {
         plmn_support: plmns.iter().map(|plmn_id| PlmnSupport { plmn_id, s_nssai: slices() }).collect(),
         // The first that a UE supports is chosen, so no ciphering comes last.
         security: Security { integrity_order: &["NIA2", "NIA1"], ciphering_order: &["NEA2", "NEA1", "NEA0"] },
-        time: Timers { t3512: Seconds { value: 54 * 60 } },
+        // NAS cannot encode every duration, and the AMF does not start with one that it cannot.
+        time: Timers { t3512: Seconds { value: 3600 } },
     })
 }

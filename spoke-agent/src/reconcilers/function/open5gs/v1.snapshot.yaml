@@ -1468,7 +1468,7 @@ data:
         - NEA0
       time:
         t3512:
-          value: 3240
+          value: 3600
 kind: ConfigMap
 metadata:
   labels:
@@ -1619,7 +1619,7 @@ data:
         - NEA0
       time:
         t3512:
-          value: 3240
+          value: 3600
 kind: ConfigMap
 metadata:
   labels:
