@@ -1,4 +1,4 @@
-# A bare sandbox has no nodes, so its core is declared to run elsewhere.
+# A bare sandbox has no nodes and no load balancers, so its core is declared to run elsewhere.
 apiVersion: slicefed.dev/v1alpha1
 kind: MobileCore
 metadata:
@@ -7,3 +7,4 @@ spec:
   provider: open5gs
   plmns: [{mcc: "001", mnc: "01"}]
   nrfUri: http://nrf.invalid:7777
+  exposure: ClusterIP

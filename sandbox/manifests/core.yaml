@@ -5,7 +5,7 @@ metadata:
 spec:
   provider: open5gs
   plmns: [{mcc: "001", mnc: "01"}]
-  nrfUri: http://default-nrf.slicefed-core.svc:7777
+  sharedRestarts: Anytime
   placement:
     clusterSelector:
       matchLabels: {tier: central}

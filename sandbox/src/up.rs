@@ -112,7 +112,12 @@ async fn start_fleet(launcher: &Launcher<'_>, members: &[Member], claim: UdpSock
     // An API server that is starved of processor time while it starts gives up and exits.
     let turns = Semaphore::new(2 * std::thread::available_parallelism().map_or(1, usize::from));
     let starts = members.iter().map(|member| start_member(launcher, member, &turns, progress));
-    futures::future::try_join_all(starts).await.map(drop)
+    futures::future::try_join_all(starts).await?;
+    if !launcher.state.bare {
+        run_cli(launcher, &["wait", "mobilecore/default", "--for=condition=Ready", "--timeout=120s"], "").await?;
+        progress("mobilecore/default: ready");
+    }
+    Ok(())
 }
 
 async fn start_member(launcher: &Launcher<'_>, member: &Member, turns: &Semaphore, progress: Progress) -> Result<()> {

@@ -1,5 +1,7 @@
-//! Stands in for what a sandbox does not run: the scheduler and kubelets or, if it is bare, the namespace controller.
+//! Stands in for what a sandbox does not run: the scheduler, kubelets and load balancers or, if it is bare, the
+//! namespace controller.
 
+mod balancers;
 mod driver;
 mod namespaces;
 mod nodes;
@@ -27,12 +29,13 @@ pub async fn run(folder: &Folder) -> Result<()> {
     let mut tasks = JoinSet::new();
     loop {
         let state = State::load(folder)?;
-        for name in state.cluster_names() {
+        for (name, number) in state.cluster_names().into_iter().zip(0..) {
             if served.insert(name.clone()) {
                 let client = User::Simulator.client(folder, &name).await?;
                 if state.bare {
                     tasks.spawn(namespaces::run(client, name));
                 } else {
+                    tasks.spawn(balancers::run(client.clone(), name.clone(), number));
                     tasks.spawn(pods::run(client, name));
                 }
             }

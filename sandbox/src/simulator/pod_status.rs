@@ -6,6 +6,7 @@ use k8s_openapi::api::core::v1::{
 };
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::ResourceExt;
+use slicefed_crds::spoke::SIMULATED_CONDITION;
 
 /// Images that cannot be pulled, one a line, besides those whose tag is `broken`.
 pub struct FailingImages(pub String);
@@ -65,6 +66,8 @@ pub fn started(pod: &Pod, spec: &PodSpec, failing: &FailingImages, address: Stri
     set_condition(&mut status, "Initialized", blocked.then_some("ContainersNotInitialized"), now);
     set_condition(&mut status, "ContainersReady", not_ready, now);
     set_condition(&mut status, "Ready", not_ready, now);
+    // In the same write as the address, so that no agent can see that alone and dial it.
+    set_condition(&mut status, SIMULATED_CONDITION, None, now);
     PodStatus {
         phase: Some(phase.into()),
         start_time: status.start_time.or_else(|| Some(now.clone())),
@@ -191,6 +194,15 @@ mod tests {
         let mut pod = pod("upf:2");
         pod["spec"]["initContainers"] = json!([{"name": "setup", "image": "setup:broken"}]);
         assert_eq!(summary(&step(pod, "", 1)), ("Pending", Some("PodInitializing"), false));
+    }
+
+    #[test]
+    fn a_pod_is_marked_as_simulated_as_soon_as_it_has_an_address() {
+        for image in ["upf:2", "upf:broken"] {
+            let status = step(pod(image), "", 1)["status"].take();
+            assert!(status["podIP"].is_string());
+            assert!(status["conditions"].as_array().unwrap().iter().any(|c| c["type"] == SIMULATED_CONDITION));
+        }
     }
 
     #[test]
