@@ -7,7 +7,7 @@ use crate::reconcilers::{Built, Known, PLACEHOLDER, Reconciler, with_descendants
 fn spec(fields: Value) -> Value {
     let mut spec = json!({
         "plmns": [{"mcc": "001", "mnc": "01"}], "snssai": {"sst": 2, "sd": "000010"}, "dnn": "factory",
-        "uePool": "10.64.0.0/22", "tacs": [7], "nrfUri": "http://nrf.example:7777",
+        "uePool": "10.64.0.0/20", "tacs": [7], "nrfUri": "http://nrf.example:7777",
     });
     spec.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     spec
@@ -38,7 +38,7 @@ fn a_pod_restarts_exactly_when_its_function_changes() {
         })
     };
     let edits = json!({
-        "upf": {"image": "other:1"}, "smf": {"requests": {"cpuMillis": 7}}, "maxUEs": 7, "dnn": "other",
+        "upf": {"image": "other:1"}, "smf": {"requests": {"cpuMillis": 7}}, "maxUEs": 2000, "dnn": "other",
         "uePool": "10.65.0.0/22", "secondUePool": "fd00:64::/48", "snssai": {"sst": 1}, "tacs": [8],
         "plmns": [{"mcc": "001", "mnc": "001"}], "nrfUri": "http://other", "dns": ["192.0.2.53"], "region": "north",
     });
