@@ -90,7 +90,7 @@ fn kind_and_name(word: &str) -> Result<(Kind, Option<Name>)> {
 }
 
 /// The named objects, each once.
-fn ids(words: &[String], namespace: &Name) -> Result<Vec<Id>> {
+pub fn ids(words: &[String], namespace: &Name) -> Result<Vec<Id>> {
     let mut ids = Vec::new();
     for (kind, name) in parse(words)? {
         let Some(name) = name else { bail!("give a name too: {}/NAME", kind.lowercase()) };

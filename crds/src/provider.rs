@@ -77,11 +77,12 @@ impl Provider {
         (self == Self::Free5gc).then_some(Release(0, 9, 5)..too_new)
     }
 
-    /// The TACs that one AMF holds for each of `plmns` networks.
-    pub fn amf_tacs(self, plmns: usize) -> usize {
+    /// The most TACs that one AMF and its NSSF can be given.
+    pub fn amf_tacs(self, plmns: usize, slices: usize) -> usize {
         match self {
             Self::Open5gs => OPEN5GS_TAC_LIST / plmns.max(1) * OPEN5GS_AMF_LISTS,
-            Self::Free5gc => usize::MAX,
+            // Its NSSF lists every slice under every TAC, in a file that must fit a ConfigMap.
+            Self::Free5gc => 850_000 / (145 + 38 * slices.max(1)),
         }
     }
 }

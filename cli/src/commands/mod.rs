@@ -1,11 +1,14 @@
 //! The subcommands.
 
 mod apply;
+mod catalog;
 mod context;
 mod delete;
 mod describe;
+mod diagnose;
 mod edit;
 mod explain;
+mod export;
 mod get;
 mod plan;
 mod resolve;
@@ -45,6 +48,13 @@ pub enum Command {
     Describe(describe::Describe),
     /// Say why each cluster was or was not chosen, and what it waits for
     Explain(explain::Explain),
+    /// Name the hop at which a slice fails at a site. Exits with 1 if one does
+    Diagnose(diagnose::Diagnose),
+    /// Print what gNBs, subscriber records and the data network need for slices
+    Export(export::Export),
+    /// Browse slice templates, and print a starter intent
+    #[command(subcommand)]
+    Catalog(catalog::Catalog),
     /// Wait for a condition or a deletion
     Wait(wait::Wait),
     /// Follow and steer a rollout
@@ -97,6 +107,9 @@ impl Command {
             Self::Get(get) => get.run(&hub()?, scope).await,
             Self::Describe(describe) => describe.run(&hub()?).await,
             Self::Explain(explain) => explain.run(&hub()?).await,
+            Self::Diagnose(diagnose) => return diagnose.run(&hub()?).await,
+            Self::Export(export) => export.run(&hub()?).await,
+            Self::Catalog(catalog) => catalog.run(&hub()?).await,
             Self::Wait(wait) => wait.run(&hub()?).await,
             Self::Rollout(rollout) => rollout.run(&hub()?).await,
             Self::Delete(delete) => delete.run(&hub()?, scope).await,

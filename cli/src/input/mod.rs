@@ -85,7 +85,7 @@ impl Input {
                 };
                 let checked = check(resolve::document(&node), tenant).and_then(|(document, json)| {
                     let id = document.id();
-                    let Some((file, line)) = seen.insert(id.clone(), (&source.name, node.line)) else {
+                    let Some((file, line)) = seen.insert(document.identity(), (&source.name, node.line)) else {
                         return Ok((document, json));
                     };
                     Err(Problem::at("metadata.name", format!("{} is also at {file}:{line}; keep one", id.argument())))

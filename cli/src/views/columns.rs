@@ -35,7 +35,7 @@ impl Columns {
             Kind::Cluster => cluster(item, now)?,
             Kind::SliceTemplate => template(&item.spec),
             Kind::AddressPool => pool(item)?,
-            Kind::MobileCore | Kind::NetworkIntent | Kind::FleetBundle => source(item)?,
+            Kind::TelecomPolicy | Kind::MobileCore | Kind::NetworkIntent | Kind::FleetBundle => source(item)?,
         };
         let mut row = Row::new();
         if self.namespace && item.kind.is_namespaced() {
@@ -103,6 +103,7 @@ fn cluster(item: &Item, now: Timestamp) -> Result<(Row, Row)> {
 
 fn template(spec: &Value) -> (Row, Row) {
     let usual = vec![
+        ("VERSION", text(&spec["version"]).into()),
         ("SST", text(&spec["sst"]).into()),
         ("MAX-UES", text(&spec["maxUEs"]).into()),
         ("5QI", text(&spec["qos"]["fiveQi"]).into()),
@@ -119,8 +120,14 @@ fn pool(item: &Item) -> Result<(Row, Row)> {
         ("CIDRS", words::some(&cidrs).into()),
         ("ADDRESSES", status.addresses.to_string().into()),
         ("ALLOCATED", status.allocated.to_string().into()),
+        ("QUARANTINED", status.quarantined.to_string().into()),
     ];
-    Ok((usual, Row::new()))
+    let wide = vec![
+        ("IPV6-PREFIXES", status.prefixes.to_string().into()),
+        ("IPV6-ALLOCATED", status.allocated_prefixes.to_string().into()),
+        ("IPV6-QUARANTINED", status.quarantined_prefixes.to_string().into()),
+    ];
+    Ok((usual, wide))
 }
 
 fn source(item: &Item) -> Result<(Row, Row)> {

@@ -27,7 +27,9 @@ pub fn describe(page: &mut Page, item: &Item, conflicts: &[Conflict], now: Times
             page.line(format!("{allocated} of {addresses} addresses are allocated"));
         }
         Kind::SliceTemplate => {}
-        Kind::MobileCore | Kind::NetworkIntent | Kind::FleetBundle => source(page, status_of(item)?),
+        Kind::TelecomPolicy | Kind::MobileCore | Kind::NetworkIntent | Kind::FleetBundle => {
+            source(page, status_of(item)?)
+        }
     }
     page.section("Conflicts", |page| {
         conflicts.iter().filter(|conflict| involves(conflict, &id)).for_each(|c| conflict_with_remedy(page, c));
@@ -47,6 +49,7 @@ fn source(page: &mut Page, status: SourceStatus) {
     page.section("Rollout", |page| page.toned(phase_tone(status.rollout.phase), rollout_state(&status.rollout)));
     page.section("Slice", |page| {
         status.snssai.iter().for_each(|snssai| page.line(format!("S-NSSAI: {snssai}")));
+        status.warnings.iter().for_each(|warning| page.line(format!("Warning: {warning}")));
         if !status.unenforced.is_empty() {
             page.line(format!("Requested, but enforced by nothing: {}", status.unenforced.join(", ")));
         }

@@ -284,6 +284,8 @@ impl MobileCoreSpec {
         let repeated = self.plmns.iter().enumerate().any(|(index, plmn)| self.plmns[..index].contains(plmn));
         require(!repeated, "plmns", "list each network once")?;
         require((1..=2).contains(&self.dns.len()), "dns", "list one or two addresses")?;
+        let is_keyed = self.provider != Provider::Free5gc || self.plmns.len() == 1 || !self.runs(Role::Amf);
+        require(is_keyed, "plmns", "free5GC's AMF derives keys for its first network only; list one")?;
         let releases = self.provider.releases();
         let supported = format!(
             "slicefed configures {} from {} up to, not including, {}",

@@ -58,7 +58,7 @@ impl fmt::Display for BitRate {
 as_text!(BitRate, {"type": "string", "maxLength": 32, "pattern": "^[0-9]+(\\.[0-9]+)? ?(bps|[kKMGT]bps)$"});
 
 /// A number of clusters or UEs, from one to a million.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "u32")]
 pub struct Count(u32);
 

@@ -152,6 +152,7 @@ pub struct SiteStatus {
     #[serde(default, skip_serializing_if = "is_default")]
     pub generation: Option<u64>,
     #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(with = "Option<String>")]
     pub ue_pool: Option<Cidr>,
 }
 

@@ -1,11 +1,14 @@
 //! Answers queries from the published world, once or whenever the answer changes.
 
-use std::{sync::Arc, time::Instant};
+use std::{str::FromStr, sync::Arc, time::Instant};
 
 use jiff::Timestamp;
 use slicefed_crds::hub::Id;
-use slicefed_planner::{World, view::Query};
-use slicefed_proto::v1::{ReadRequest, Reply, read_request};
+use slicefed_planner::{
+    World,
+    view::{Query, SiteFilter},
+};
+use slicefed_proto::v1::{ReadRequest, Reply, SiteQuery, read_request};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Status;
@@ -15,11 +18,19 @@ use super::{Hub, off_thread, parse, refused, reply};
 pub type Answers = ReceiverStream<Result<Reply, Status>>;
 type Question = Arc<dyn Fn(&World) -> Result<Reply, Status> + Send + Sync>;
 
+fn optional<T: FromStr<Err = String>>(text: &str) -> Result<Option<T>, Status> {
+    (!text.is_empty()).then(|| parse(text)).transpose()
+}
+
+fn site_filter(sites: &SiteQuery) -> Result<SiteFilter, Status> {
+    let tac = sites.tac.map(TryInto::try_into).transpose().map_err(Status::invalid_argument)?;
+    Ok(SiteFilter { cluster: optional(&sites.cluster)?, tac, dnn: optional(&sites.dnn)? })
+}
+
 fn question(query: read_request::Query) -> Result<Question, Status> {
-    use read_request::Query::{Conflicts, Explain, History, Objects, Overview};
+    use read_request::Query::{Conflicts, Diagnose, Explain, HandOver, History, Objects, Overview};
     Ok(match query {
         Objects(objects) => {
-            let optional = |text: &str| (!text.is_empty()).then(|| parse(text)).transpose();
             let query = Query {
                 kind: parse(&objects.kind)?,
                 namespace: optional(&objects.namespace)?,
@@ -35,6 +46,14 @@ fn question(query: read_request::Query) -> Result<Question, Status> {
         Explain(id) => {
             let id: Id = parse(&id)?;
             Arc::new(move |world| Ok(reply(&world.explain(&id, Timestamp::now()).map_err(refused)?)))
+        }
+        Diagnose(sites) => {
+            let (id, filter): (Id, _) = (parse(&sites.id)?, site_filter(&sites)?);
+            Arc::new(move |world| Ok(reply(&world.diagnose(&id, &filter, Timestamp::now()).map_err(refused)?)))
+        }
+        HandOver(sites) => {
+            let (id, filter) = (optional(&sites.id)?, site_filter(&sites)?);
+            Arc::new(move |world| Ok(reply(&world.hand_over(id.as_ref(), &filter).map_err(refused)?)))
         }
         History(id) => {
             let id: Id = parse(&id)?;

@@ -61,6 +61,7 @@ pub fn between(old: &World, new: &World, batch: &mut Batch) -> Vec<Record> {
     table("member", &old.members, &new.members, &mut records);
     table("token", &old.tokens, &new.tokens, &mut records);
     table("revoked", &old.revoked, &new.revoked, &mut records);
+    table("quarantine", &old.quarantine, &new.quarantine, &mut records);
     table("strays", &old.strays, &new.strays, &mut records);
     for spec in table("object", &old.objects, &new.objects, &mut records).into_iter().flat_map(|object| object.specs())
     {
@@ -136,6 +137,7 @@ impl Loader<'_> {
             ["token", hash] => drop(world.tokens.insert(parse(hash)?, serde_json::from_str(json)?)),
             ["revoked", hash] => drop(world.revoked.insert(parse(hash)?, serde_json::from_str(json)?)),
             ["strays", name] => drop(world.strays.insert(parse(name)?, serde_json::from_str(json)?)),
+            ["quarantine", key] => drop(world.quarantine.insert(key.into(), serde_json::from_str(json)?)),
             ["progress", id] => world.works.entry(parse(id)?).or_default().progress = serde_json::from_str(json)?,
             ["object", id] => {
                 let object = serde_json::from_str::<Object<Digest>>(json)?.try_map(|digest| self.spec(digest))?;

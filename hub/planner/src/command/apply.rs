@@ -7,14 +7,18 @@ use std::{
 
 use jiff::Timestamp;
 use slicefed_crds::{
-    hub::{ClusterSpec, Document, Id, Metadata, Spec, Taint},
+    hub::{ClusterSpec, Document, Id, Kind, Metadata, Spec, Taint},
     limits,
+    problem::Problem,
     values::{LabelKey, Labels},
     view::{Applied, Change, Refusal},
     work::{Manifest, ObjectKey, Stamp},
 };
 
-use super::{Rejected, admission};
+use super::{
+    Rejected, admission,
+    completion::{Completer, is_published},
+};
 use crate::state::{Hashed, LastApplied, Object, Past, World};
 
 /// A change to parts of one object.
@@ -51,12 +55,43 @@ impl World {
 
     pub(super) fn admit(&mut self, documents: Vec<Document>, by: Authorship) -> Result<Vec<Applied>, Vec<Refusal>> {
         let mut next = self.clone();
-        let applied: Vec<_> = documents.into_iter().map(|document| next.merge(document, by)).collect();
+        let applied = next.merge_all(documents, by)?;
         admission::check_objects(self, &next, &applied)?;
         next.replan(self, by.now);
         admission::check_plans(self, &next, &applied)?;
         *self = next;
         Ok(applied)
+    }
+
+    /// What others draw on goes first, whatever the order of the documents.
+    fn merge_all(&mut self, documents: Vec<Document>, by: Authorship) -> Result<Vec<Applied>, Vec<Refusal>> {
+        let mut completer = Completer::new(documents.iter().map(|document| &document.spec));
+        let mut documents: Vec<_> = documents.into_iter().enumerate().collect();
+        documents.sort_by_cached_key(|(_, document)| (document.spec.kind(), document.identity().1));
+        let (mut applied, mut refusals, mut seen) = (BTreeMap::new(), Vec::new(), HashMap::new());
+        for (position, mut document) in documents {
+            let id = document.id();
+            let is_known = match (seen.insert(document.identity(), position), &mut document.spec) {
+                (Some(first), _) => {
+                    Err(Problem::at("metadata.name", format!("document {} is {id} too; give it once", first + 1)))
+                }
+                (_, Spec::SliceTemplate(template)) => is_published(self, &id, template),
+                (_, Spec::NetworkIntent(intent)) => {
+                    completer.complete(self, &id, intent);
+                    Ok(false)
+                }
+                _ => Ok(false),
+            };
+            match is_known {
+                Err(problem) => refusals.push(Refusal { document: position, problem }),
+                // An earlier version, applied again, must not become the newest.
+                Ok(true) if *self.objects[&id].spec != document.spec => {
+                    drop(applied.insert(position, Applied { id, change: Change::Unchanged }))
+                }
+                Ok(_) => drop(applied.insert(position, self.merge(document, by))),
+            }
+        }
+        if refusals.is_empty() { Ok(applied.into_values().collect()) } else { Err(refusals) }
     }
 
     /// Like kubectl's apply, it keeps what other commands set and no applied file ever mentioned.
@@ -107,9 +142,12 @@ impl World {
         let introduced = old.as_ref().map(|old| inherit_manifests(&mut spec, old, edited)).unwrap_or_default();
         let spec = Hashed { digest: self.key.digest_json("spec", &spec), value: Arc::new(spec) };
         let mut history = old.as_ref().map(|old| old.history.clone()).unwrap_or_default();
-        if id.kind.is_source() {
+        if id.kind.is_source() || id.kind == Kind::SliceTemplate {
             let (author, cause) = (by.author.to_owned(), by.cause.to_owned());
             history.push(Past { generation: metadata.generation, spec: spec.clone(), author, time: by.now, cause });
+        }
+        // An intent may be pinned to any version of a template.
+        if id.kind.is_source() {
             history.drain(..history.len().saturating_sub(limits::HISTORY));
         }
         self.objects.insert(id.clone(), Arc::new(Object { metadata, spec, edited, history, introduced, last_applied }));

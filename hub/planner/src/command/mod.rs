@@ -3,6 +3,7 @@
 mod admission;
 mod agents;
 mod apply;
+mod completion;
 mod delete;
 mod membership;
 mod steer;

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use slicefed_crds::{
-    hub::{Document, Id, Spec},
+    hub::{Document, Id, Kind, Spec},
     view::{Conflict, HistoryResult, Resolution},
     work::{ConflictKind, Ruling},
 };
@@ -23,6 +23,9 @@ impl World {
     pub fn steer(&mut self, id: &Id, action: Steer, author: &str, now: Timestamp) -> Result<String, Rejected> {
         let object = self.find_source(id)?;
         let generation = object.metadata.generation;
+        if id.kind == Kind::TelecomPolicy && !matches!(action, Steer::Undo { .. } | Steer::Approve) {
+            return Err(Rejected::Invalid("a policy goes to every cluster at once".into()));
+        }
         if object.is_deleting() {
             return Err(Rejected::Invalid(format!("{} is being deleted", id.argument())));
         }
@@ -64,6 +67,14 @@ impl World {
                 guard.recent.clear();
             });
             return Ok(format!("removal approved on {} cluster(s)", held + prunes.len()));
+        }
+        let restarting = work.pending.iter().filter(|(_, pending)| matches!(pending.wait, Wait::Restart(_)));
+        let restarts: Vec<_> = restarting
+            .filter_map(|(cluster, pending)| Some((cluster.clone(), pending.draft()?.content.digest)))
+            .collect();
+        if !restarts.is_empty() {
+            self.edit_progress(id, |progress| progress.approved_restarts.extend(restarts.iter().cloned()));
+            return Ok(format!("restart approved on {} cluster(s)", restarts.len()));
         }
         let Standing::AwaitingApproval(stage) = work.standing else {
             return Err(Rejected::Invalid(format!("nothing of {} is waiting for approval", id.argument())));

@@ -40,6 +40,16 @@ pub(super) fn put(world: &mut World, id: &Id, cluster: &Name, version: Version, 
     terms.receipt = (version.allocation.clone())
         .map(|allocation| Receipt { signature: world.key.sign(id, cluster, &allocation), allocation });
 
+    let slices = |version: &Version| {
+        version
+            .core
+            .as_ref()
+            .map_or(Vec::new(), |core| core.served.slices.iter().map(|(snssai, _)| snssai.clone()).collect())
+    };
+    let (old, new) = (running.map_or(Vec::new(), |site| slices(&site.current)), slices(&version));
+    terms.reversed = new.len() < old.len() && new.iter().all(|snssai| old.binary_search(snssai).is_ok());
+    let endpoints = running.map_or(Vec::new(), |site| site.endpoints.clone());
+
     let peak = running.map(|site| site.recent_peak(now)).filter(|(peak, _)| *peak > version.content.objects.len());
     let approved = world.works[id].progress.guard.approved_prunes.contains(&version.content.digest);
     // An earlier version is no refuge once it names addresses that the site has given up.
@@ -53,8 +63,10 @@ pub(super) fn put(world: &mut World, id: &Id, cluster: &Name, version: Version, 
         terms,
         trial,
         removal: None,
+        endpoints,
         peak: peak.filter(|_| !approved),
     };
+    world.edit_progress(id, |progress| progress.approved_restarts.retain(|(approved, _)| approved != cluster));
     world.works[id].sites.insert(cluster.clone(), Arc::new(site));
     fulfilled(world, id, cluster);
 }

@@ -7,7 +7,10 @@ use slicefed_crds::{
     work::{DeletionPolicy, Health},
 };
 
-use super::orders::{self, GUARD_PERIOD};
+use super::{
+    drain,
+    orders::{self, GUARD_PERIOD},
+};
 use crate::state::{Fate, Site, Version, Wait, Want, World};
 
 pub(super) fn advance(world: &mut World, id: &Id, now: Timestamp) {
@@ -26,7 +29,9 @@ pub(super) fn advance(world: &mut World, id: &Id, now: Timestamp) {
     guard.recent.retain(|name, time| {
         *time + GUARD_PERIOD > now && work.sites.get(name).is_none_or(|site| site.removal.is_some())
     });
+    guard.draining.retain(|name, _| is_leaving(name));
     if leaving.is_empty() {
+        note_drain(world, id, None);
         return world.edit_progress(id, |progress| progress.guard = guard);
     }
 
@@ -75,12 +80,27 @@ pub(super) fn advance(world: &mut World, id: &Id, now: Timestamp) {
         guard.recent.extend(unasked.iter().map(|name| ((*name).clone(), now)));
         going.extend(unasked);
     }
+    let mut drain_at = None;
     for name in going {
         guard.held.remove(name);
+        let since = guard.draining.remove(name).unwrap_or(now);
+        if let Some((wait, until)) = drain::obstacle(world, id, name, since, now) {
+            guard.draining.insert(name.clone(), since);
+            drain_at = drain_at.into_iter().chain([until]).min();
+            orders::defer(world, id, name, wait);
+            continue;
+        }
         guard.approved.remove(name);
         orders::remove(world, id, name, now);
     }
+    note_drain(world, id, drain_at);
     world.edit_progress(id, |progress| progress.guard = guard);
+}
+
+fn note_drain(world: &mut World, id: &Id, until: Option<Timestamp>) {
+    if world.works[id].drain_at != until {
+        world.works[id].drain_at = until;
+    }
 }
 
 /// Whether `draft` would prune most of a site's objects, and more than five, counting recent prunes.

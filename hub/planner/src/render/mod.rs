@@ -1,26 +1,34 @@
-//! Turns an intent, bundle or core into one cluster's objects.
+//! Turns an intent, bundle, core or policy into one cluster's objects.
 
+mod core;
 mod overrides;
+pub(crate) mod policy;
 mod slice;
 
 use std::{collections::HashMap, sync::Arc};
 
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use slicefed_crds::{
+    API_VERSION,
     hub::{Id, Kind, Override, Spec},
     limits,
     problem::{Problem, require},
-    work::{Allocation, Content, Digest, Manifest, Policy, Stamp},
+    spoke::{Interface, Role},
+    values::HttpUri,
+    work::{Address, Allocation, Content, Digest, Manifest, Policy, Stamp},
 };
 
-pub(crate) use self::slice::Slice;
-use crate::state::{ClusterRef, HashKey, Hashed, World};
+pub(crate) use self::{
+    core::{Core, central_smf_name, drops_users, function_key},
+    slice::{Slice, template_of},
+};
+use crate::state::{ClusterRef, CoreSite, HashKey, Hashed, World};
 
-/// All that decides a work's content, clusters aside.
+/// All that decides a work's content, clusters and wiring aside.
 #[derive(Serialize)]
 pub(crate) struct Recipe {
-    base: Base,
+    pub base: Base,
     overrides: Vec<Override>,
     policy: Policy,
     /// Clusters that get the same edits share one rendering.
@@ -29,9 +37,18 @@ pub(crate) struct Recipe {
 }
 
 #[derive(Serialize)]
-enum Base {
+pub(crate) enum Base {
     Objects(Vec<Manifest>),
     Slice(Box<Slice>),
+    Core(Box<Core>),
+}
+
+/// What the hub has decided for one site.
+#[derive(Clone, Copy)]
+pub(crate) struct Decided<'a> {
+    pub allocation: Option<&'a Allocation>,
+    pub core: Option<&'a CoreSite>,
+    pub nrf: Option<&'a HttpUri>,
 }
 
 /// The objects that a spec draws on.
@@ -44,11 +61,11 @@ pub(crate) fn references(spec: &Spec) -> Vec<(&'static str, Id)> {
     ]
 }
 
-/// The latest edit of anything that a work's recipe is made from.
+/// The latest edit of anything that a work's recipe is made from. A template's versions never change.
 pub(crate) fn latest_input(world: &World, id: &Id) -> Stamp {
     let object = &world.objects[id];
-    let referenced = references(&object.spec).into_iter().filter_map(|(_, id)| world.objects.get(&id));
-    referenced.map(|other| other.edited).fold(object.edited, Stamp::max)
+    let changeable = references(&object.spec).into_iter().filter(|(_, id)| id.kind != Kind::SliceTemplate);
+    changeable.filter_map(|(_, id)| world.objects.get(&id)).map(|other| other.edited).fold(object.edited, Stamp::max)
 }
 
 impl Recipe {
@@ -56,7 +73,10 @@ impl Recipe {
         let base = match spec {
             Spec::FleetBundle(bundle) => Base::Objects(bundle.manifests.clone()),
             Spec::NetworkIntent(intent) => Base::Slice(Box::new(Slice::resolve(world, id, intent)?)),
-            Spec::MobileCore(core) => Base::Objects(slice::shared_functions(&id.name, core)),
+            Spec::MobileCore(core) => Base::Core(Box::new(Core::resolve(&id.name, core))),
+            Spec::TelecomPolicy(policy) => Base::Objects(vec![manifest(
+                json!({"apiVersion": API_VERSION, "kind": id.kind, "metadata": {"name": id.name}, "spec": policy}),
+            )]),
             Spec::Cluster(_) | Spec::SliceTemplate(_) | Spec::AddressPool(_) => unreachable!("only sources have work"),
         };
         let delivery = spec.delivery().expect("only sources have work");
@@ -71,13 +91,14 @@ impl Recipe {
         if let Base::Slice(slice) = &self.base { Some(slice) } else { None }
     }
 
-    /// Finds an override that can never apply, whichever clusters there are.
-    pub fn check_targets(&self) -> Result<(), Problem> {
+    /// Finds what is wrong whichever clusters there are.
+    pub fn check(&self, world: &World, id: &Id) -> Result<(), Problem> {
         let keys = match &self.base {
             Base::Objects(objects) => objects.iter().map(|object| object.key().clone()).collect(),
             Base::Slice(slice) => vec![slice.key()],
+            Base::Core(core) => core.keys(),
         };
-        self.overrides.iter().enumerate().try_for_each(|(index, entry)| {
+        for (index, entry) in self.overrides.iter().enumerate() {
             let hint =
                 keys.first().map_or(String::new(), |key| format!(", such as kind {} and name {}", key.kind, key.name));
             let message = format!("matches no object of this work; name one of them{hint}");
@@ -85,39 +106,87 @@ impl Recipe {
                 keys.iter().any(|key| entry.target.matches(key)),
                 &format!("spec.overrides.{index}.target"),
                 &message,
-            )
+            )?;
+        }
+        // An override may replace an image, so with one only each cluster's rendering can tell.
+        let is_final = self.overrides.is_empty();
+        world.check_policies(id, |limits| match &self.base {
+            Base::Slice(slice) => {
+                limits.check_profile(slice.snssai.sst, slice.max_ues, Some(&slice.qos))?;
+                [&slice.smf_image, &slice.upf_image]
+                    .into_iter()
+                    .filter(|_| is_final)
+                    .try_for_each(|image| limits.check_image(image))
+            }
+            Base::Core(core) => {
+                core.images.values().filter(|_| is_final).try_for_each(|image| limits.check_image(image))
+            }
+            Base::Objects(objects) => {
+                objects.iter().filter(|_| is_final).try_for_each(|object| policy::check_object(limits, object))
+            }
         })
     }
 
-    /// A slice needs its `allocation`.
     pub fn render(
         &mut self,
-        key: &HashKey,
+        world: &World,
+        id: &Id,
         cluster: ClusterRef,
-        allocation: Option<&Allocation>,
+        decided: Decided,
     ) -> Result<Hashed<Content>, Problem> {
         let edits = overrides::for_cluster(&self.overrides, cluster)?;
-        let (objects, shared_as) = match &self.base {
-            Base::Objects(objects) => {
+        let edit = |objects| overrides::apply(&self.overrides, &edits, objects);
+        let (objects, shared_as) = match (&self.base, decided) {
+            (Base::Objects(objects), _) => {
                 let variant = json!(edits).to_string();
                 if let Some(content) = self.rendered.get(&variant) {
                     return Ok(content.clone());
                 }
-                (overrides::apply(&self.overrides, &edits, objects.clone())?, Some(variant))
+                (edit(objects.clone())?, Some(variant))
             }
-            Base::Slice(slice) => {
-                let allocation = allocation.expect("a slice is allocated before it is rendered");
-                let edited = overrides::apply(&self.overrides, &edits, vec![slice.for_site(cluster, allocation)])?;
-                let objects = if edits.is_empty() { edited } else { vec![Slice::checked(&edited[0], allocation)?] };
-                ([slice.namespace.clone()].into_iter().chain(objects).collect(), None)
+            (Base::Slice(slice), Decided { allocation: Some(allocation), nrf: Some(nrf), .. }) => {
+                let plain = slice.for_site(cluster, allocation, nrf);
+                let mut objects = edit(vec![plain.clone()])?;
+                if objects[0] != plain {
+                    Slice::check_edit(&plain, &objects[0])?;
+                }
+                objects.push(slice.namespace.clone());
+                (objects, None)
             }
+            (Base::Core(core), Decided { core: Some(site), nrf, .. }) => {
+                (edit(core.for_site(cluster, site, nrf))?, None)
+            }
+            _ => unreachable!("a site is allocated and wired before it is rendered"),
         };
         let content = Content::new(self.policy.clone(), objects);
+        world.check_policies(id, |limits| policy::check_content(limits, &content))?;
         let encoded = content.encode();
         let limit = format!("make the work larger than {} MiB", limits::WORK_BYTES >> 20);
         require(edits.is_empty() || encoded.len() <= limits::WORK_BYTES, "spec.overrides", &limit)?;
-        let content = Hashed { digest: key.digest("content", encoded.as_bytes()), value: Arc::new(content) };
+        let content = Hashed { digest: world.key.digest("content", encoded.as_bytes()), value: Arc::new(content) };
         self.rendered.extend(shared_as.map(|variant| (variant, content.clone())));
         Ok(content)
     }
+}
+
+/// A function's interfaces, on those of the site's networks on which it has an address.
+fn interfaces(cluster: ClusterRef, addresses: &[Address], role: Role) -> Vec<Interface> {
+    let own = addresses.iter().filter(|address| address.role == role).filter_map(|address| {
+        let network = cluster.spec.site.networks.iter().find(|network| network.plane == address.plane)?;
+        Some(Interface {
+            plane: address.plane,
+            attachment: network.attachment.clone(),
+            address: address.ip,
+            subnet: network.subnet(),
+        })
+    });
+    own.collect()
+}
+
+fn namespace(name: &str) -> Manifest {
+    manifest(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}))
+}
+
+fn manifest(value: Value) -> Manifest {
+    Manifest::from_value(value).expect("names were checked on admission")
 }

@@ -5,6 +5,7 @@ mod lineage;
 mod member;
 mod object;
 mod observed;
+mod wiring;
 mod work;
 
 pub use hashing::*;
@@ -20,6 +21,7 @@ use slicefed_crds::{
     work::{Digest, Stamp},
 };
 use std::sync::Arc;
+pub use wiring::*;
 pub use work::*;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +37,8 @@ pub struct World {
     pub works: OrdMap<Id, Work>,
     /// By cluster, then by work.
     pub strays: OrdMap<Name, Arc<Strays>>,
+    /// In the order in which they end.
+    pub quarantine: OrdMap<String, Arc<Quarantined>>,
     /// Not stored: agents report it all again.
     pub observed: OrdMap<Name, Observed>,
 }
@@ -67,6 +71,7 @@ impl World {
             revoked: OrdMap::new(),
             works: OrdMap::new(),
             strays: OrdMap::new(),
+            quarantine: OrdMap::new(),
             observed: OrdMap::new(),
         }
     }

@@ -17,7 +17,7 @@ pub struct Object<S = Hashed<Spec>> {
     pub spec: S,
     /// When a user last changed or deleted it.
     pub edited: Stamp,
-    /// Oldest first, ending with the present spec. Empty for kinds that are not rolled out.
+    /// Oldest first, ending with the present spec. Only for what is rolled out, and for templates.
     pub history: Vec<Past<S>>,
     /// When each object that was not in the first generation was added.
     pub introduced: BTreeMap<ObjectKey, Stamp>,

@@ -10,10 +10,10 @@ use slicefed_crds::{
     hub::Id,
     values::{Cidr, Name},
     view::HistoryResult,
-    work::{Allocation, Content, Digest, Revision, Stamp, Terms},
+    work::{Address, Allocation, Content, Digest, Revision, Stamp, Terms},
 };
 
-use super::Hashed;
+use super::{CoreSite, Hashed, Wiring};
 
 /// The plan for one intent, bundle or core.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,6 +30,10 @@ pub struct Work {
     pub reconsider_at: Option<Timestamp>,
     /// When time alone may move the rollout.
     pub advance_at: Option<Timestamp>,
+    /// When the first drain in progress runs out.
+    pub drain_at: Option<Timestamp>,
+    /// For a core.
+    pub wiring: Arc<Wiring>,
 }
 
 /// How far a rollout has come.
@@ -54,6 +58,11 @@ pub struct Progress {
     /// By generation.
     pub results: BTreeMap<u64, HistoryResult>,
     pub guard: RemovalGuard,
+    /// Content that may go to a cluster though it restarts a serving function.
+    pub approved_restarts: BTreeSet<(Name, Digest)>,
+    /// With failover: since when each cluster that has the work has been unreachable.
+    #[serde(default)]
+    pub outages: BTreeMap<Name, Timestamp>,
 }
 
 /// What keeps a mistake from taking a work off the fleet.
@@ -65,6 +74,8 @@ pub struct RemovalGuard {
     pub approved: BTreeSet<Name>,
     /// Content that may be sent though it prunes most of a work.
     pub approved_prunes: BTreeSet<Digest>,
+    /// Removals that are decided, and since when they wait for their slice to drain.
+    pub draining: BTreeMap<Name, Timestamp>,
 }
 
 /// One work in one cluster. `C` is a digest while it is being loaded.
@@ -81,27 +92,41 @@ pub struct Site<C = Hashed<Content>> {
     pub removal: Option<RemovalOrder>,
     /// The most objects it has had lately, and when.
     pub peak: Option<(usize, Timestamp)>,
+    /// Where its functions were last reported to be reached.
+    pub endpoints: Vec<Address>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Version<C = Hashed<Content>> {
     pub content: C,
     pub generation: u64,
-    /// With `cluster`, what it was rendered from. It is not rendered again until one of them
+    /// With `cluster` and `wiring`, what it was rendered from. It is not rendered again until one of them
     /// changes, so a hub that renders differently leaves running work alone.
     pub recipe: Digest,
     pub cluster: Stamp,
+    pub wiring: Digest,
+    /// For a slice.
     pub allocation: Option<Allocation>,
+    pub core: Option<CoreSite>,
+}
+
+impl Version {
+    pub fn addresses(&self) -> impl Iterator<Item = &Address> {
+        self.allocation.iter().flat_map(|held| &held.addresses).chain(self.core.iter().flat_map(|core| &core.addresses))
+    }
 }
 
 /// Marks a site that the rollout in progress has touched.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Trial {
     /// Absent for the last, unnamed stage.
     pub stage: Option<Name>,
     /// It was failing before, so its failure says nothing about the change.
     pub was_failing: bool,
     pub has_been_ready: bool,
+    /// Since when its reports have been other than Ready. Stored, so that the deadline outlasts the hub.
+    pub unwell_since: Option<Timestamp>,
+    pub failed_since: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -125,12 +150,12 @@ impl<C> Site<C> {
     }
 
     pub fn try_map<T, E>(self, mut convert: impl FnMut(C) -> Result<T, E>) -> Result<Site<T>, E> {
-        let Self { order, ordered_at, current, good, terms, trial, removal, peak } = self;
-        let mut version = |Version { content, generation, recipe, cluster, allocation }| {
-            Ok(Version { content: convert(content)?, generation, recipe, cluster, allocation })
+        let Self { order, ordered_at, current, good, terms, trial, removal, peak, endpoints } = self;
+        let mut version = |Version { content, generation, recipe, cluster, wiring, allocation, core }| {
+            Ok(Version { content: convert(content)?, generation, recipe, cluster, wiring, allocation, core })
         };
         let (current, good) = (version(current)?, good.map(version).transpose()?);
-        Ok(Site { order, ordered_at, current, good, terms, trial, removal, peak })
+        Ok(Site { order, ordered_at, current, good, terms, trial, removal, peak, endpoints })
     }
 }
 
@@ -175,6 +200,15 @@ pub enum Wait {
     Stray,
     /// No address is handed out until this cluster has said what it holds.
     Unheard(Name),
+    /// This core's NRF has no address yet.
+    Nrf(Id),
+    Gtp5g,
+    /// It restarts a serving function, so it needs an approval or the window that opens then.
+    Restart(Option<Timestamp>),
+    /// Until then at the latest, for this core to stop naming the slice.
+    Withdrawal(Id, Timestamp),
+    /// Until then at the latest, for sessions to end.
+    Sessions(Timestamp),
     Problem(Arc<slicefed_crds::problem::Problem>),
 }
 

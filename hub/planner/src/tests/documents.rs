@@ -56,7 +56,7 @@ pub fn source(kind: Kind, name: &str, tag: &str) -> Value {
         }
         Kind::MobileCore => {
             let plmns = json!([{"mcc": "999", "mnc": format!("{serial:03}")}]);
-            json!({"plmns": plmns, "nrfUri": "http://nrf.invalid:7777", "image": image})
+            json!({"plmns": plmns, "nrfUri": "http://nrf.invalid:7777", "images": {"AMF": image}})
         }
         _ => json!({"manifests": [{
             "apiVersion": "apps/v1",
@@ -71,4 +71,18 @@ pub fn source(kind: Kind, name: &str, tag: &str) -> Value {
 /// The tag that [`source`] put into this JSON.
 pub fn tag_in(json: &str) -> Option<&str> {
     json.split_once("example.com/nf:")?.1.split('"').next()
+}
+
+/// The work `a`, with these rollout settings.
+pub fn staged(kind: Kind, tag: &str, rollout: &Value) -> Value {
+    with(source(kind, "a", tag), json!({"rollout": rollout}))
+}
+
+/// The work `a`, with these additions to its placement.
+pub fn placed(kind: Kind, placement: Value) -> Value {
+    with(source(kind, "a", "1"), json!({"placement": placement}))
+}
+
+pub fn region(region: &str) -> Value {
+    json!({"matchLabels": {"region": region}})
 }

@@ -107,7 +107,14 @@ impl World {
         if self.lineage.past.is_empty() && self.strays.is_empty() {
             return Vec::new();
         }
-        let mut pools: Vec<_> = reserved(self).map(|(work, cluster, held)| (held.ue_pool, work, cluster)).collect();
+        let mut pools: Vec<_> = reserved(self)
+            .flat_map(|(work, cluster, held)| held.pools().map(move |pool| (pool, work, cluster)))
+            .collect();
+        // Where a cluster holds a lost revision, the pool in the hub's own plan is not in use.
+        pools.retain(|(pool, work, cluster)| {
+            let receipt = |stray: &'_ Stray| stray.holding.receipt.as_ref().map(|receipt| receipt.allocation.ue_pool);
+            self.blocking_stray(work, cluster).is_none_or(|stray| receipt(stray) == Some(*pool))
+        });
         pools.sort_unstable();
         pools.dedup();
         let (mut widest, mut conflicts) = (None::<(slicefed_crds::values::Cidr, &Id, &Name)>, Vec::new());

@@ -10,7 +10,8 @@ use slicefed_crds::{
     hub::{Id, Kind, Spec},
     selector::Selector,
     values::{Cidr, Name},
-    view::{Item, Overview, PlainStatus, PoolStatus},
+    view::{Item, Overview, PoolStatus, TemplateStatus, TemplateVersion},
+    work::Allocation,
 };
 
 use super::sources::condition;
@@ -57,16 +58,44 @@ impl World {
         let accepted = || vec![condition(object, READY, Truth::True, "Accepted", String::new(), None)];
         match &*object.spec {
             Spec::Cluster(_) => json!(self.cluster_status(object, with_detail)),
-            Spec::SliceTemplate(_) => json!(PlainStatus { observed_generation, conditions: accepted() }),
-            Spec::AddressPool(pool) => {
-                let size = |cidr: &Cidr| cidr.range().end - cidr.range().start;
-                let carved = reserved(self).map(|(.., held)| held.ue_pool);
-                let carved: BTreeSet<_> =
-                    carved.filter(|carved| pool.cidrs.iter().any(|range| range.overlaps(*carved))).collect();
-                let (addresses, allocated) = (pool.cidrs.iter().map(size).sum(), carved.iter().map(size).sum());
-                json!(PoolStatus { observed_generation, conditions: accepted(), addresses, allocated })
+            Spec::SliceTemplate(_) => {
+                let is_pinned = |spec: &Spec, version| matches!(spec, Spec::NetworkIntent(intent) if intent.template == id.name && intent.template_version == Some(version));
+                let versions = object.template_versions().map(|template| TemplateVersion {
+                    intents: self
+                        .of_kind(Kind::NetworkIntent)
+                        .filter(|(_, intent)| is_pinned(&intent.spec, template.version))
+                        .count(),
+                    spec: template.clone(),
+                });
+                json!(TemplateStatus { observed_generation, conditions: accepted(), versions: versions.collect() })
             }
-            Spec::MobileCore(_) | Spec::NetworkIntent(_) | Spec::FleetBundle(_) => {
+            Spec::AddressPool(pool) => {
+                let inside = |held: &mut dyn Iterator<Item = &Allocation>| -> BTreeSet<Cidr> {
+                    held.flat_map(Allocation::pools)
+                        .filter(|carved| pool.cidrs.iter().any(|range| range.overlaps(*carved)))
+                        .collect()
+                };
+                let resting = inside(&mut self.quarantine.values().filter_map(|entry| entry.allocation.as_ref()));
+                let sets =
+                    [pool.cidrs.iter().copied().collect(), inside(&mut reserved(self).map(|(.., held)| held)), resting];
+                let slots = |is_ipv6| {
+                    sets.each_ref()
+                        .map(|set| set.iter().filter(|cidr| cidr.is_ipv6() == is_ipv6).map(|cidr| cidr.size()).sum())
+                };
+                let ([addresses, allocated, quarantined], [prefixes, allocated_prefixes, quarantined_prefixes]) =
+                    (slots(false), slots(true));
+                json!(PoolStatus {
+                    observed_generation,
+                    conditions: accepted(),
+                    addresses,
+                    allocated,
+                    quarantined,
+                    prefixes,
+                    allocated_prefixes,
+                    quarantined_prefixes
+                })
+            }
+            Spec::TelecomPolicy(_) | Spec::MobileCore(_) | Spec::NetworkIntent(_) | Spec::FleetBundle(_) => {
                 json!(self.source_status(id, with_detail))
             }
         }

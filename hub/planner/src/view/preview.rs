@@ -1,22 +1,26 @@
 //! What an apply would do. It is the apply itself, run on a copy.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    net::Ipv4Addr,
+};
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use slicefed_crds::{
     API_VERSION,
-    hub::{Document, Id, Kind},
+    hub::{Document, Id, SharedRestarts},
+    spoke::{NetworkSliceSpec, Plane, Role},
     values::{Name, Period},
-    view::{Diff, ObjectDiff, Preview, Refusal, Removal, StagePreview, WorkPreview},
+    view::{Diff, ObjectDiff, Preview, Removal, StagePreview, WorkPreview},
     work::{Content, DeletionPolicy, Manifest, ObjectKey},
 };
 
 use crate::{
     changed_keys,
     plan::stages::{budget, entries},
-    render::references,
-    state::{HashKey, Hashed, Version, Want, Work, World},
+    render::function_key,
+    state::{Hashed, Version, Wait, Want, Work, World},
 };
 
 /// Content that an agent should check by server-side dry run.
@@ -31,9 +35,20 @@ impl Work {
         self.sites.get(cluster).filter(|site| site.removal.is_none()).map(|site| &site.current)
     }
 
+    /// After a rollback, what is pending is not sent.
+    fn is_held_back(&self, cluster: &Name) -> bool {
+        self.progress.rolled_back.is_some()
+            && (self.running(cluster).is_some() || self.pending[cluster].wait == Wait::RolledBack)
+    }
+
+    pub(crate) fn destined_clusters(&self) -> impl Iterator<Item = &Name> {
+        self.clusters().filter(|cluster| self.destined(cluster).is_some())
+    }
+
     /// What a cluster holds once everything pending has been ordered.
-    fn destined(&self, cluster: &Name) -> Option<&Version> {
+    pub(crate) fn destined(&self, cluster: &Name) -> Option<&Version> {
         match self.pending.get(cluster).map(|pending| &pending.want) {
+            Some(Want::Put(_)) if self.is_held_back(cluster) => self.running(cluster),
             Some(Want::Put(draft)) => Some(draft),
             Some(Want::Remove { .. }) => None,
             Some(Want::Nothing) | None => self.running(cluster),
@@ -62,18 +77,17 @@ impl World {
                     (from, Some(to)) => changes.push((cluster, from, to)),
                     (_, None) => gone.push(cluster),
                 }
-                if let Some(crate::state::Wait::Unheard(unheard)) =
-                    new.pending.get(cluster).map(|pending| &pending.wait)
-                {
-                    preview.notices.push(format!("{id} on {cluster} cannot be shown until {unheard} has reconnected"));
-                }
             }
+            preview.notices.extend(new.pending.values().find_map(|pending| {
+                let Wait::Unheard(unheard) = &pending.wait else { return None };
+                Some(format!("{}: new clusters cannot be shown until {unheard} has reconnected", id.argument()))
+            }));
             let orphaned = after.objects[id].delivery().policy.deletion_policy == DeletionPolicy::Orphan;
             preview.removals.extend((!gone.is_empty()).then(|| self.removal(id, gone, orphaned)));
             if changes.is_empty() {
                 continue;
             }
-            let work = after.preview_work(id, &changes);
+            let mut work = after.preview_work(id, &changes);
             preview.removals.extend(work.diffs.iter().filter_map(|diff| {
                 let objects: Vec<_> = diff
                     .objects
@@ -88,6 +102,7 @@ impl World {
                     orphaned,
                 })
             }));
+            preview.notices.extend(after.shared_restart(id, &mut work));
             preview.works.push(work);
             dry_runs.extend(changes.iter().map(|(cluster, _, to)| DryRun {
                 work: id.clone(),
@@ -96,6 +111,24 @@ impl World {
             }));
         }
         (preview, dry_runs)
+    }
+
+    /// Adds the shared functions that will restart for a slice, once it runs, and says when.
+    fn shared_restart(&self, id: &Id, preview: &mut WorkPreview) -> Option<String> {
+        let (work, (core_id, core)) = (&self.works[id], self.core_of(id).filter(|(_, core)| core.runs(Role::Amf))?);
+        let offer =
+            self.offer(id, work.destined_clusters().filter_map(|cluster| Some((cluster, work.destined(cluster)?))))?;
+        if self.serves(&core_id, &offer) {
+            return None;
+        }
+        let roles = [Role::Nssf, Role::Amf].into_iter().filter(|role| core.runs(*role));
+        preview.diffs.first_mut()?.restarts.extend(roles.map(|role| function_key(&core_id.name, role)));
+        let when = match core.shared_restarts {
+            _ if self.works[&core_id].wiring.offers.is_empty() => return None,
+            SharedRestarts::Anytime => "as soon as the slice runs",
+            SharedRestarts::Approval => "in a maintenance window or on approval; until then the change is not served",
+        };
+        Some(format!("{}: the AMF of {core_id} restarts and drops every slice's users, {when}", id.argument()))
     }
 
     fn preview_work(&self, id: &Id, changes: &[(&Name, Option<&Version>, &Version)]) -> WorkPreview {
@@ -169,7 +202,9 @@ fn likeness(diff: &Diff) -> String {
     let without_site = |object: &Option<Value>| {
         let mut object = object.clone()?;
         if object["kind"] == "NetworkSlice" {
-            (object["spec"]["uePool"], object["spec"]["tacs"]) = (Value::Null, Value::Null);
+            for own in ["/uePool", "/secondUePool", "/tacs", "/region", "/smf/interfaces", "/upf/interfaces"] {
+                object["spec"].pointer_mut(own).map(Value::take);
+            }
         }
         Some(object)
     };
@@ -188,36 +223,27 @@ fn restarts(diff: &ObjectDiff) -> Vec<ObjectKey> {
     match (key.group.as_str(), key.kind.as_str()) {
         ("apps", "Deployment" | "StatefulSet" | "DaemonSet") if differs("template") => vec![key.clone()],
         ("slicefed.dev", "NetworkFunction") if before["spec"] != after["spec"] => vec![key.clone()],
-        ("slicefed.dev", "NetworkSlice") => (slicefed_crds::spoke::SLICE_FUNCTIONS.into_iter())
-            .filter(|(_, fields)| fields.iter().any(|field| differs(field)))
-            .map(|(suffix, _)| {
-                ObjectKey::new(API_VERSION, "NetworkFunction", &key.namespace, &format!("{}-{suffix}", key.name))
-            })
-            .collect(),
+        ("slicefed.dev", "NetworkSlice") => {
+            let functions = |object: &Value| {
+                let slice = serde_json::from_value::<NetworkSliceSpec>(object["spec"].clone()).ok()?;
+                let address = |plane| {
+                    slice.upf_function().interface(plane).map_or(Ipv4Addr::UNSPECIFIED, |interface| interface.address)
+                };
+                Some([Some(slice.upf_function()), slice.smf_function(address(Plane::N4), address(Plane::N3))])
+            };
+            let pairs = functions(before).into_iter().flatten().zip(functions(after).into_iter().flatten());
+            let changed = pairs.filter_map(|(old, new)| old.filter(|old| Some(old) != new.as_ref()));
+            changed
+                .map(|old| {
+                    ObjectKey::new(
+                        API_VERSION,
+                        "NetworkFunction",
+                        &key.namespace,
+                        &format!("{}-{}", key.name, old.role.lowercase()),
+                    )
+                })
+                .collect()
+        }
         _ => Vec::new(),
     }
-}
-
-/// Runs admission on documents alone. A core, pool or template that is not among them is taken to exist.
-pub fn check_offline(documents: &[Document]) -> Vec<Refusal> {
-    let mut world = World::new(HashKey([0; 32]));
-    world.start(Timestamp::UNIX_EPOCH);
-    let given: BTreeSet<Id> = documents.iter().map(Document::id).chain(world.objects.keys().cloned()).collect();
-    let missing: BTreeSet<Id> = documents
-        .iter()
-        .flat_map(|document| references(&document.spec))
-        .map(|(_, id)| id)
-        .filter(|id| !given.contains(id))
-        .collect();
-    // Each stand-in gets an identity of its own, so that it causes no clash.
-    let stand_ins = missing.iter().zip(0u32..).filter_map(|(id, index)| {
-        let spec = match id.kind {
-            Kind::MobileCore => json!({"plmns": [{"mcc": "000", "mnc": format!("{:03}", index % 1000)}], "nrfUri": "http://nrf"}),
-            Kind::AddressPool => json!({"cidrs": [format!("0.{}.{}.0/24", index >> 8, index & 255)]}),
-            _ => json!({"sst": 255 - index % 128, "maxUEs": 1, "qos": {"fiveQi": 9, "uplinkPerUE": "0 bps", "downlinkPerUE": "0 bps"}}),
-        };
-        Document::parse(json!({"apiVersion": API_VERSION, "kind": id.kind, "metadata": {"name": id.name}, "spec": spec})).ok()
-    });
-    world.apply(stand_ins.collect(), "", Timestamp::UNIX_EPOCH).ok();
-    world.apply(documents.to_vec(), "", Timestamp::UNIX_EPOCH).err().unwrap_or_default()
 }

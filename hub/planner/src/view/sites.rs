@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use jiff::Timestamp;
 use slicefed_crds::{
     hub::Id,
+    provider::GTP5G_LABEL,
     values::Name,
     view::{SiteState, SiteStatus},
     work::{Health, Outcome},
@@ -53,8 +54,11 @@ impl World {
             _ if *link != Link::Connected && is_leaving => {
                 (SiteState::Removing, "removal waits for the cluster to return".into())
             }
+            (Some(Wait::Unreachable), _) if link.is_unreachable() => {
+                (SiteState::Unknown, format!("{}; the change waits for its return", describe_link(link)).into())
+            }
             _ if *link != Link::Connected => (SiteState::Unknown, describe_link(link)),
-            (Some(wait), _) => (SiteState::Waiting, describe_wait(wait).into()),
+            (Some(wait), _) => (SiteState::Waiting, describe_wait(id, wait).into()),
             _ if is_undecided => (
                 SiteState::Waiting,
                 "the cluster holds what this hub did not order; see `slicefed get conflicts`".into(),
@@ -98,7 +102,7 @@ fn describe_outcome(outcome: &Outcome) -> (SiteState, Cow<'_, str>) {
     match (outcome.health, outcome.withheld()) {
         (Health::Failed, _) => (SiteState::Failed, outcome.message.as_str().into()),
         (_, Some(clash)) => (SiteState::Failed, clash.to_string().into()),
-        (Health::Ready, None) => (SiteState::Ready, "".into()),
+        (Health::Ready, None) => (SiteState::Ready, outcome.message.as_str().into()),
         (_, None) => (SiteState::Progressing, outcome.message.as_str().into()),
     }
 }
@@ -112,7 +116,7 @@ pub(super) fn describe_link(link: &Link) -> Cow<'static, str> {
     }
 }
 
-fn describe_wait(wait: &Wait) -> String {
+pub(super) fn describe_wait(id: &Id, wait: &Wait) -> String {
     match wait {
         Wait::Budget => "waiting for its turn within maxUnavailable".into(),
         Wait::Stage(Some(stage)) => format!("waiting for stage {stage}"),
@@ -124,7 +128,7 @@ fn describe_wait(wait: &Wait) -> String {
         Wait::Dependency(work, Some(cluster)) => format!("waiting for {work} to be Ready on {cluster}"),
         Wait::Unreachable => "passed over until it can be reached".into(),
         Wait::Paused => "the rollout is paused".into(),
-        Wait::RolledBack => "kept on the last good revision".into(),
+        Wait::RolledBack => "the change was rolled back, and is not sent again".into(),
         Wait::RemovalHeld => "its removal is held for approval".into(),
         Wait::PruneHeld => "the change prunes most of its objects, and is held for approval".into(),
         Wait::Replacement => "stays until its replacement is Ready".into(),
@@ -132,6 +136,19 @@ fn describe_wait(wait: &Wait) -> String {
         Wait::Unheard(cluster) => {
             format!("no addresses are handed out until {cluster} has said what it holds, or is forgotten")
         }
+        Wait::Nrf(core) => format!("waiting for the NRF of {core} to have an address"),
+        Wait::Gtp5g => format!("waiting for a node with gtp5g: the label {GTP5G_LABEL}, or spec.site.gtp5g"),
+        Wait::Restart(opens) => {
+            let window = opens.map_or(String::new(), |opens| format!("the maintenance window at {opens}, or "));
+            format!(
+                "restarting a serving AMF or SMF drops its users, so the change waits for {window}`slicefed rollout approve {}`",
+                id.argument()
+            )
+        }
+        Wait::Withdrawal(core, until) => {
+            format!("waiting for {core} to stop serving the slice, until {until:.0} at the latest")
+        }
+        Wait::Sessions(until) => format!("waiting for its sessions to end, until {until:.0} at the latest"),
         Wait::Problem(problem) => problem.to_string(),
     }
 }

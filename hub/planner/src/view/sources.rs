@@ -5,7 +5,7 @@ use std::{borrow::Cow, collections::BTreeMap};
 use jiff::Timestamp;
 use slicefed_crds::{
     condition::{Condition, READY, Truth},
-    hub::{Id, Kind, Spec},
+    hub::{Id, Kind},
     values::Name,
     view::{Cause, Explanation, HistoryEntry, HistoryResult, Phase, RolloutStatus, SiteState, SourceStatus},
 };
@@ -14,7 +14,6 @@ use crate::{
     changed_keys,
     command::Rejected,
     plan::placement::choose,
-    render::Slice,
     state::{Object, Standing, Wait, Work, World},
 };
 
@@ -66,10 +65,6 @@ impl World {
         });
         status.causes = causes.collect();
         status.rollout = rollout_status(id, object, work, &status);
-        if let Spec::NetworkIntent(intent) = &*object.spec {
-            status.snssai = Slice::resolve(self, id, intent).ok().map(|slice| slice.snssai.to_string());
-            status.unenforced = ["qos.fiveQi", "qos.uplinkPerUE", "qos.downlinkPerUE"].map(String::from).into();
-        }
 
         let (ready, reason, message) = readiness(id, object, work, &status);
         let RolloutStatus { phase, message: progress, .. } = &status.rollout;
@@ -83,6 +78,7 @@ impl World {
             condition(object, "Progressing", is_moving.into(), &format!("{phase:?}"), progress.clone(), since),
             condition(object, "Conflicted", (conflicted > 0).into(), conflict_reason, conflicts, since),
         ];
+        self.add_slice_status(id, &mut status, since);
         status
     }
 
@@ -128,6 +124,12 @@ impl World {
                 }
                 _ if is_edited && is_placed && work.clusters().next().is_none() => no_clusters(id),
                 _ if is_edited && work.progress.paused => paused(id),
+                _ if is_edited && work.progress.rolled_back.is_some() => {
+                    format!(
+                        "this content was rolled back; try it again with `slicefed rollout resume {}`",
+                        id.argument()
+                    )
+                }
                 _ => return None,
             };
             Some(format!("{}: {notice}", id.argument()))
@@ -176,12 +178,13 @@ fn rollout_status(id: &Id, object: &Object, work: &Work, status: &SourceStatus) 
         ),
         (.., Some(held)) => (Phase::RemovalHeld, held),
         _ if work.progress.paused => (Phase::Paused, paused(id)),
+        _ if let Some(restart) = work.pending.values().find(|pending| matches!(pending.wait, Wait::Restart(_))) => {
+            (Phase::AwaitingApproval, super::sites::describe_wait(id, &restart.wait))
+        }
         (Standing::AwaitingApproval(stage), ..) => {
             (Phase::AwaitingApproval, format!("stage {stage} waits for `slicefed rollout approve {}`", id.argument()))
         }
-        (Standing::Soaking(stage, until), ..) if tally.ready < tally.total => {
-            (Phase::Soaking, format!("stage {stage} soaks until {until:.0}"))
-        }
+        (Standing::Soaking(stage, until), ..) => (Phase::Soaking, format!("stage {stage} soaks until {until:.0}")),
         (Standing::Idle, ..) if is_settled => (Phase::Complete, so_far),
         _ if is_settled && tally.unknown == 0 => (Phase::Complete, so_far),
         _ => (Phase::Progressing, so_far),
@@ -215,10 +218,10 @@ fn readiness(id: &Id, object: &Object, work: &Work, status: &SourceStatus) -> (T
         }
         _ => {
             let evidence = match id.kind {
-                Kind::NetworkIntent => {
-                    "the SMF and UPF pods are available; PFCP association and sessions are not checked"
+                Kind::MobileCore => {
+                    "the shared functions' pods are available; whether other clusters reach them is not checked"
                 }
-                Kind::MobileCore => "the NRF pod is available; whether other clusters reach it is not checked",
+                Kind::TelecomPolicy => "the agent enforces it",
                 _ => "every object is applied, and healthy by its own status",
             };
             (Truth::True, "Ready".into(), format!("on {} cluster(s), {evidence}", tally.total))

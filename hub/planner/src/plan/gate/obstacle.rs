@@ -1,11 +1,12 @@
 //! What keeps one cluster from changing, whatever the stage and the budget.
 
 use jiff::tz::TimeZone;
-use slicefed_crds::{values::Name, work::Health};
+use slicefed_crds::{hub::SharedRestarts, values::Name, work::Health};
 
 use super::Pass;
 use crate::{
     plan::{removal::prunes_most, stages::Entry, window},
+    render::drops_users,
     state::{Fate, Link, Version, Wait},
 };
 
@@ -23,13 +24,15 @@ impl Pass<'_> {
         if progress.paused {
             return Some(Wait::Paused);
         }
-        if let Some(site) = entry.site {
-            if progress.rolled_back.is_some() {
-                return Some(Wait::RolledBack);
-            }
-            if prunes_most(site, draft, self.now) && !progress.guard.approved_prunes.contains(&draft.content.digest) {
-                return Some(Wait::PruneHeld);
-            }
+        // A newcomer may have the last good revision, but never the one that failed.
+        let is_what_failed = draft.recipe == progress.recipe && self.is_edit_at_fault();
+        if progress.rolled_back.is_some() && (entry.site.is_some() || is_what_failed) {
+            return Some(Wait::RolledBack);
+        }
+        if entry.site.is_some_and(|site| prunes_most(site, draft, self.now))
+            && !progress.guard.approved_prunes.contains(&draft.content.digest)
+        {
+            return Some(Wait::PruneHeld);
         }
         // An order to an absent cluster takes effect whenever it returns, unwatched and outside any window.
         let is_watched = self.rollout.is_gated() || !self.rollout.windows.is_empty();
@@ -39,16 +42,30 @@ impl Pass<'_> {
         if let Some(wait) = self.unmet_dependency(entry.name) {
             return Some(wait);
         }
-        if entry.has_run() && !is_rescue && !self.rollout.windows.is_empty() {
-            let zone = self.frozen.cluster(entry.name).and_then(|cluster| cluster.spec.site.time_zone.as_ref());
-            if let Err(opens) =
-                window::check(&self.rollout.windows, &zone.map_or(TimeZone::UTC, |zone| zone.rules()), self.now)
-            {
-                opens.map(|time| self.is_past(time));
-                return Some(Wait::Window(opens));
-            }
+        if !entry.has_run()
+            || is_rescue
+            || progress.approved_restarts.contains(&(entry.name.clone(), draft.content.digest))
+        {
+            return None;
         }
-        None
+        let (windows, needs_leave) = (&self.rollout.windows, self.restarts_serving_function(entry, draft));
+        let zone = self.frozen.cluster(entry.name).and_then(|cluster| cluster.spec.site.time_zone.as_ref());
+        let opens = match windows.is_empty() {
+            true => needs_leave.then_some(None)?,
+            false => window::check(windows, &zone.map_or(TimeZone::UTC, |zone| zone.rules()), self.now).err()?,
+        };
+        opens.map(|time| self.is_past(time));
+        Some(if needs_leave { Wait::Restart(opens) } else { Wait::Window(opens) })
+    }
+
+    /// Restarting an AMF drops the users of every slice. One that names no slice yet has none.
+    fn restarts_serving_function(&self, entry: &Entry, draft: &Version) -> bool {
+        let serving = entry
+            .site
+            .map(|site| &site.current)
+            .filter(|current| current.core.as_ref().is_some_and(|core| !core.served.slices.is_empty()));
+        serving.is_some_and(|current| drops_users(&current.content, &draft.content))
+            && self.frozen.core_of(self.id).is_some_and(|(_, core)| core.shared_restarts == SharedRestarts::Approval)
     }
 
     fn unmet_dependency(&self, receiver: &Name) -> Option<Wait> {
@@ -60,7 +77,7 @@ impl Pass<'_> {
                     .get(cluster)
                     .filter(|site| site.removal.is_none() && !work.pending.contains_key(cluster));
                 let outcome = site.and_then(|site| self.frozen.outcome(&id, cluster, site.order));
-                outcome.is_some_and(|outcome| outcome.health == Health::Ready)
+                outcome.is_some_and(|outcome| outcome.health == Health::Ready && outcome.withheld().is_none())
             });
             (!is_ready).then(|| Wait::Dependency(id, dependency.cluster.clone()))
         })

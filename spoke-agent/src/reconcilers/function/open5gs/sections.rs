@@ -144,7 +144,7 @@ fn smf<'a>(function: &Function<'a>) -> Result<Smf<'a>, Problem> {
 fn amf<'a>(function: &Function<'a>) -> Result<Amf<'a>, Problem> {
     let spec = function.spec;
     let (plmns, set) = (plmns(spec)?, spec.amf_set.unwrap_or(1));
-    let most = spec.provider.amf_tacs(plmns.len());
+    let most = spec.provider.amf_tacs(plmns.len(), spec.slices.len());
     require((1..=most).contains(&spec.tacs.len()), "tacs", &format!("this Open5GS AMF needs 1 to {most} TACs"))?;
     let limit = format!("an Open5GS AMF needs 1 to {AMF_SLICES} slices");
     require((1..=AMF_SLICES).contains(&spec.slices.len()), "slices", &limit)?;

@@ -128,7 +128,7 @@ fn an_amf_has_one_entry_for_each_network_however_many_slices() {
 #[test]
 fn the_most_tacs_that_the_hub_admits_fill_an_amfs_areas() {
     for networks in 1..=8 {
-        let fields = json!({"plmns": plmns(networks), "tacs": tacs(Provider::Open5gs.amf_tacs(networks))});
+        let fields = json!({"plmns": plmns(networks), "tacs": tacs(Provider::Open5gs.amf_tacs(networks, 1))});
         assert_eq!(file(Role::Amf, fields).unwrap().matches("\n  tai:\n").count(), 256);
     }
 }

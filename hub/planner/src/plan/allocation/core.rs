@@ -1,0 +1,74 @@
+//! What one cluster of a core holds.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use slicefed_crds::{hub::Id, spoke::Role, values::Tac};
+
+use super::{Allocator, stuck};
+use crate::{
+    render::Core,
+    state::{ClusterRef, CoreSite, Served, Wait, World},
+};
+
+const AMF_SETS: std::ops::RangeInclusive<u16> = CoreSite::HOME..=1023;
+/// Room for SMFs grows in steps this large or larger, so that it seldom restarts the AMF.
+const SMF_STEP: usize = 64;
+
+impl Allocator {
+    /// `serving` is what the cluster has been told, if it was rendered from the same recipe.
+    pub fn core(
+        &mut self,
+        world: &World,
+        id: &Id,
+        core: &Core,
+        cluster: ClusterRef,
+        serving: Option<&CoreSite>,
+    ) -> Result<CoreSite, Wait> {
+        let (work, name) = (&world.works[id], cluster.name());
+        let held = work.versions_at(name).find_map(|version| version.core.as_ref());
+        let amf_set = held.map(|held| held.amf_set).or_else(|| {
+            let others = work.sites.keys().chain(work.pending.keys()).flat_map(|other| work.versions_at(other));
+            let taken: BTreeSet<u16> = others.filter_map(|version| Some(version.core.as_ref()?.amf_set)).collect();
+            AMF_SETS.into_iter().find(|set| !taken.contains(set))
+        });
+        let amf_set =
+            amf_set.ok_or_else(|| stuck("spec.placement", format!("a core has at most {} AMFs", AMF_SETS.end())))?;
+        let is_home = amf_set == CoreSite::HOME;
+        if !is_home && work.wiring.nrf.is_none() {
+            return Err(Wait::Nrf(id.clone()));
+        }
+
+        let mut served = Served::union(work.wiring.offers.values().map(Arc::as_ref));
+        served.smfs = served.smfs.max(SMF_STEP).next_power_of_two();
+        served.tacs.extend(&core.tacs);
+        let mut all_tacs: BTreeSet<Tac> = served.tacs.union(&work.wiring.tacs_elsewhere).copied().collect();
+        if is_home {
+            served.tacs.retain(|tac| core.tacs.contains(tac) || !work.wiring.tacs_elsewhere.contains(tac));
+        } else {
+            (served.tacs, served.central_smfs, all_tacs) =
+                (cluster.spec.site.tacs.clone(), Vec::new(), BTreeSet::new());
+        }
+        // A site that has left is no reason to restart anything. It is dropped with the next change that is.
+        let covers = |serving: &&CoreSite| {
+            let old = &serving.served;
+            old.slices == served.slices
+                && old.tacs.is_superset(&served.tacs)
+                && old.smfs >= served.smfs
+                && serving.all_tacs.is_superset(&all_tacs)
+        };
+        if let Some(serving) = serving.filter(covers) {
+            (served.tacs, served.smfs, all_tacs) =
+                (serving.served.tacs.clone(), serving.served.smfs, serving.all_tacs.clone());
+        }
+        let most = core.provider.amf_tacs(core.plmns.len(), served.slices.len());
+        if served.tacs.len() > most && core.images.contains_key(&Role::Amf) {
+            return Err(stuck(
+                "spec.tacs",
+                format!("the AMF would get {} TACs, and cannot take more than {most}", served.tacs.len()),
+            ));
+        }
+        let addresses =
+            self.addresses(world, cluster, &core.roles(is_home), held.map_or(&[], |held| &held.addresses))?;
+        Ok(CoreSite { amf_set, addresses, served: Arc::new(served), all_tacs })
+    }
+}
