@@ -28,8 +28,15 @@ impl Progress {
         if !self.on_terminal {
             return say(line);
         }
-        self.bar.get_or_insert_with(new_bar).set_message(escape(line).into_owned());
+        self.passing(line);
         Ok(())
+    }
+
+    /// A state too slight for a line of its own, which only a terminal shows.
+    pub fn passing(&mut self, line: &str) {
+        if self.on_terminal {
+            self.bar.get_or_insert_with(new_bar).set_message(escape(line).into_owned());
+        }
     }
 
     pub fn measure(&self, done: usize, total: usize) {

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use slicefed_crds::{
     condition::{self, READY, Truth},
     hub::Id,
-    view::{Item, Phase, SourceStatus, Tally},
+    view::{Cause, Item, Phase, SiteState, SourceStatus},
 };
 
 use crate::{hub::not_found, output::words, views::status_of};
@@ -24,7 +24,24 @@ pub enum Goal {
 #[derive(Debug, PartialEq)]
 pub enum Standing {
     Reached,
-    Pending { state: String, clusters: Tally },
+    Pending { state: String, milestone: Milestone },
+}
+
+/// The part of a status that is worth a line in a log. Passing messages are not.
+#[derive(Debug, PartialEq)]
+pub struct Milestone {
+    pub ready: usize,
+    pub total: usize,
+    phase: Option<Phase>,
+    stage: Option<String>,
+    troubles: Vec<Cause>,
+}
+
+impl Milestone {
+    fn of(SourceStatus { summary, rollout, mut causes, .. }: SourceStatus, phase: Option<Phase>) -> Self {
+        causes.retain(|cause| matches!(cause.state, SiteState::Failed | SiteState::Unknown));
+        Self { ready: summary.ready, total: summary.total, phase, stage: rollout.stage, troubles: causes }
+    }
 }
 
 impl Goal {
@@ -58,7 +75,8 @@ impl Goal {
                 Some(words::clauses([&left, &words::optional(status.causes.first())]))
             }
         };
-        Ok(state.map_or(Standing::Reached, |state| Standing::Pending { state, clusters: status.summary }))
+        Ok(state
+            .map_or(Standing::Reached, |state| Standing::Pending { state, milestone: Milestone::of(status, phase) }))
     }
 
     /// Follows the object's name once it has got there.
@@ -144,6 +162,17 @@ mod tests {
         assert!(reached(&"condition=Ready=unknown".parse().unwrap(), &item));
         assert!(!reached(&"condition=Ready=False".parse().unwrap(), &item));
         assert!(["condition=", "condition=Ready=maybe", "Ready"].iter().all(|text| text.parse::<Goal>().is_err()));
+    }
+
+    #[test]
+    fn a_new_message_is_a_milestone_only_for_a_failure() {
+        let milestone = |state: &str, message: &str| {
+            let mut item = bundle("a", "False", "Progressing");
+            item.status["causes"] = json!([{"state": state, "message": message, "count": 1, "clusters": ["edge-1"]}]);
+            Milestone::of(status_of(&item).unwrap(), None)
+        };
+        assert_eq!(milestone("Progressing", "no pods yet"), milestone("Progressing", "one pod of two"));
+        assert_ne!(milestone("Failed", "cannot pull"), milestone("Failed", "over quota"));
     }
 
     #[test]

@@ -12,6 +12,7 @@ use slicefed_crds::{
     view::Item,
 };
 
+use goal::Milestone;
 pub use goal::{Goal, Standing};
 
 use crate::{
@@ -24,7 +25,7 @@ const PENDING_SHOWN: usize = 10;
 
 /// With no timeout it waits for ever; with one of zero it looks once.
 pub async fn until(hub: &Hub, ids: &[Id], goal: &Goal, timeout: Option<Period>) -> Result<()> {
-    let pending = ids.iter().map(|id| (id.clone(), String::new())).collect();
+    let pending = ids.iter().map(|id| (id.clone(), Seen::default())).collect();
     let mut wait = Wait { goal, total: ids.len(), pending, outage: None, progress: Progress::new() };
     let Some(timeout) = timeout else { return wait.follow(hub, queries(ids)).await };
     if timeout.get().is_zero() {
@@ -49,11 +50,16 @@ fn queries(ids: &[Id]) -> Vec<Query> {
     Kind::ALL.into_iter().filter_map(covering).collect()
 }
 
+#[derive(Default)]
+struct Seen {
+    state: String,
+    milestone: Option<Milestone>,
+}
+
 struct Wait<'a> {
     goal: &'a Goal,
     total: usize,
-    /// With the state last seen.
-    pending: BTreeMap<Id, String>,
+    pending: BTreeMap<Id, Seen>,
     /// Why the hub is out of reach.
     outage: Option<String>,
     progress: Progress,
@@ -86,14 +92,17 @@ impl Wait<'_> {
         for (id, last) in self.pending.iter_mut().filter(|(id, _)| id.kind == kind) {
             match self.goal.judge(id, items.get(id).copied())? {
                 Standing::Reached => reached.push(id.clone()),
-                Standing::Pending { state, clusters } => {
-                    if reconnected || state != *last {
-                        self.progress.changed(&format!("{}: {state}", words::name(id)))?;
-                        *last = state;
+                Standing::Pending { state, milestone } => {
+                    let (line, is_new) = (format!("{}: {state}", words::name(id)), state != last.state);
+                    if reconnected || is_new && last.milestone.as_ref() != Some(&milestone) {
+                        self.progress.changed(&line)?;
+                    } else if is_new {
+                        self.progress.passing(&line);
                     }
                     if self.total == 1 {
-                        self.progress.measure(clusters.ready, clusters.total);
+                        self.progress.measure(milestone.ready, milestone.total);
                     }
+                    *last = Seen { state, milestone: Some(milestone) };
                 }
             }
         }
@@ -108,7 +117,7 @@ impl Wait<'_> {
     fn timeout_message(&self, timeout: Period) -> String {
         let mut lines = vec![format!("timed out after {timeout} waiting for {}", self.goal)];
         lines.extend(self.outage.clone());
-        for (id, state) in self.pending.iter().take(PENDING_SHOWN) {
+        for (id, Seen { state, .. }) in self.pending.iter().take(PENDING_SHOWN) {
             lines.push(words::clauses([&id.argument(), state]));
         }
         if self.pending.len() > PENDING_SHOWN {
