@@ -1,6 +1,9 @@
 use anyhow::Result;
 use clap::ArgAction;
-use slicefed_crds::{values::Period, view::HistoryEntry};
+use slicefed_crds::{
+    values::Period,
+    view::{HistoryEntry, Written},
+};
 use slicefed_proto::v1::{SteerRequest, read_request, steer_request::Action};
 
 use super::report_written;
@@ -65,10 +68,10 @@ impl Rollout {
         };
         let id = target.source(hub)?;
         let request = SteerRequest { id: id.to_string(), action: action.into(), to_generation };
-        report_written(
-            &hub.ask(async |admin| admin.steer(request).await).await?,
-            &format!("{} {done}", words::name(&id)),
-        )
+        let mut written: Written = hub.ask(async |admin| admin.steer(request).await).await?;
+        // The hub's account is shown only when it says more.
+        written.notices.retain(|notice| *notice != format!("{}: {done}", id.argument()));
+        report_written(&written, &format!("{} {done}", words::name(&id)))
     }
 }
 
