@@ -10,6 +10,7 @@ mod dry_run;
 mod fields;
 mod health;
 mod live;
+mod memory;
 mod pass;
 mod pods;
 mod prune;

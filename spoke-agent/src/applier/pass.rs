@@ -55,6 +55,10 @@ impl Finding {
         Self { blocks: true, ..Self::new(Health::Progressing, format!("{key} waits for what it depends on")) }
     }
 
+    pub fn lingering(key: &ObjectKey, why: &str) -> Self {
+        Self { blocks: true, ..Self::new(Health::Progressing, format!("{key} {why}")) }
+    }
+
     pub fn superseded() -> Self {
         Self { blocks: true, ..Self::default() }
     }
@@ -83,7 +87,7 @@ impl Pass {
     fn absorb(&mut self, findings: Vec<Finding>) -> bool {
         let blocks = findings.iter().any(|finding| finding.blocks);
         for finding in findings {
-            if finding.health > self.outcome.health {
+            if (finding.health, self.outcome.message.is_empty()) > (self.outcome.health, false) {
                 (self.outcome.health, self.outcome.message) = (finding.health, finding.message);
             }
             self.outcome.conflicts.extend(finding.conflicts);

@@ -3,13 +3,13 @@
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
-use slicefed_crds::work::{DeletionPolicy, Health, ObjectKey, ObjectRef};
+use slicefed_crds::work::{DeletionPolicy, ObjectKey, ObjectRef};
 use tokio::time::Instant;
 
 use super::{
     Applier, Desired, Owner,
-    converge::Memory,
     live::{APPLIED, MANAGED, ORIGIN, Origin, lingering},
+    memory::Memory,
     pass::{Finding, WAVES, together, wave},
 };
 use crate::kubernetes::{Resource, Result, list, text};
@@ -130,7 +130,7 @@ impl Applier {
                     *slot = Some(watch);
                     continue;
                 }
-                return Ok(Finding { blocks: true, ..Finding::new(Health::Progressing, format!("{key} {lingering}")) });
+                return Ok(Finding::lingering(key, &lingering));
             }
             if is_deleted {
                 return Err(crate::kubernetes::ApiError::Unreachable("it came back after it was deleted".into()));

@@ -8,8 +8,8 @@ use slicefed_crds::work::{Manifest, ObjectKey};
 use super::{
     Waker,
     claims::{Desired, Owner, winner},
-    converge::Memory,
     live::{Live, Seen},
+    memory::Memory,
 };
 use crate::kubernetes::{Resource, text};
 
@@ -30,6 +30,8 @@ pub(super) struct Slot {
     version: u64,
     /// Counts watch events, to tell whether one overtook a request.
     pub events: u64,
+    /// Counts those after which it may be gone.
+    pub vanishings: u64,
     /// Held while the object is read or written.
     pub memory: Arc<tokio::sync::Mutex<Memory>>,
 }
@@ -90,6 +92,7 @@ impl State {
             live,
             version: 0,
             events: 0,
+            vanishings: 0,
             memory: Arc::default(),
         };
         self.slots.entry(key.clone()).or_insert_with(new)
@@ -202,7 +205,9 @@ impl State {
             Mention::Changed => slot.take(resource, object),
             Mention::Listed if version >= slot.version => slot.take(resource, object),
             // An older version in a list may mean that the cluster was restored.
-            Mention::Listed | Mention::Vanished => (slot.live, slot.version) = (Live::Unknown, version),
+            Mention::Listed | Mention::Vanished => {
+                (slot.live, slot.version, slot.vanishings) = (Live::Unknown, version, slot.vanishings + 1);
+            }
         }
         slot.events += 1;
         self.wake_owners(&key, None);
@@ -216,7 +221,7 @@ impl State {
             .filter(|(key, slot)| !matches!(slot.live, Live::Presumed | Live::Absent) && is_missing(key));
         let keys: Vec<_> = doubted
             .map(|(key, slot)| {
-                (slot.live, slot.events) = (Live::Unknown, slot.events + 1);
+                (slot.live, slot.events, slot.vanishings) = (Live::Unknown, slot.events + 1, slot.vanishings + 1);
                 key.clone()
             })
             .collect();

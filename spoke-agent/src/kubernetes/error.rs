@@ -36,9 +36,22 @@ impl ApiError {
         matches!(self, Self::Unreachable(_)) || matches!(self.code(), Some(409 | 429 | 502..=504))
     }
 
-    fn fields(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn is_over_quota(&self) -> bool {
+        self.to_string().contains("exceeded quota")
+    }
+
+    /// The object appeared, vanished or was replaced since it was read.
+    pub fn is_stale(&self) -> bool {
+        self.code() == Some(409) || self.immutable_field().as_deref() == Some("/metadata/uid")
+    }
+
+    /// Each field at fault, and what is wrong with it.
+    fn causes(&self) -> impl Iterator<Item = (&str, &str)> {
         let details = if let Self::Refused(status) = self { status.details.as_ref() } else { None };
-        details.into_iter().flat_map(|details| &details.causes).map(|cause| cause.field.as_str())
+        details
+            .into_iter()
+            .flat_map(|details| &details.causes)
+            .map(|cause| (cause.field.as_str(), cause.message.as_str()))
     }
 
     /// The field that cannot change, as a JSON pointer. Kubernetes marks these in the message alone.
@@ -52,18 +65,18 @@ impl ApiError {
             "can not be changed",
             "updates to statefulset spec",
         ];
-        let message = self.to_string();
-        let is_immutable = self.code() == Some(422) && WORDINGS.iter().any(|wording| message.contains(wording));
-        is_immutable
-            .then(|| format!("/{}", self.fields().next().unwrap_or("spec").replace(['.', '['], "/").replace(']', "")))
+        let says_so = |message: &str| WORDINGS.iter().any(|wording| message.contains(wording));
+        let field = self.causes().find(|(_, message)| says_so(message)).map_or("spec", |(field, _)| field);
+        (self.code() == Some(422) && says_so(&self.to_string()))
+            .then(|| format!("/{}", field.replace(['.', '['], "/").replace(']', "")))
     }
 
     /// For status and logs. A server or a webhook may quote the object, so nothing that it says about a Secret is repeated.
     pub fn about(&self, key: &ObjectKey) -> String {
         match self {
             Self::Refused(status) if key.is_secret() && status.code != 404 => {
-                let quota = if status.message.contains("exceeded quota") { " by a quota" } else { "" };
-                let fields: String = self.fields().map(|field| format!(", in {field}")).collect();
+                let quota = if self.is_over_quota() { " by a quota" } else { "" };
+                let fields: String = self.causes().map(|(field, _)| format!(", in {field}")).collect();
                 format!("{key}: refused{quota} with status {}{fields}", status.code)
             }
             _ => format!("{key}: {:.1000}", self.to_string()),

@@ -152,6 +152,15 @@ impl Kubernetes {
         self.send(Method::POST, &format!("{collection}?fieldManager={MANAGER}"), "application/json", object).await
     }
 
+    /// Whether the object could be created if its namesake were gone. The server looks at the name last.
+    pub async fn check_creation(&self, collection: &str, object: &Value) -> Result<()> {
+        match self.send(Method::POST, &format!("{collection}?dryRun=All"), "application/json", object).await {
+            // The namesake counts against a quota too.
+            Err(error) if error.code() == Some(409) || error.is_over_quota() => Ok(()),
+            other => other.map(drop),
+        }
+    }
+
     pub async fn replace(&self, path: &str, object: &Value) -> Result<Value> {
         self.send(Method::PUT, &format!("{path}?fieldManager={MANAGER}"), "application/json", object).await
     }
