@@ -18,10 +18,10 @@ demo: demo-down
 	@$(BIN)/slicefed status
 	@echo
 	@echo 'The slice is Ready on the three edge clusters. Try next:'
-	@echo '  export PATH="$(abspath $(BIN)):$$PATH" SLICEFED_CONFIG="$(SLICEFED_CONFIG)"'
+	@echo '  export PATH="$(abspath $(BIN)):'"$$($(BIN)/slicefed sandbox tools | head -n 1)"':$$PATH" SLICEFED_CONFIG="$(SLICEFED_CONFIG)"'
 	@echo '  slicefed describe networkintent/factory'
 	@echo '  slicefed plan -f examples/bundle.yaml'
-	@echo '  slicefed label cluster/central-1 tier=edge && slicefed explain networkintent/factory'
+	@echo '  slicefed drain edge-3 && slicefed explain networkintent/factory'
 	@echo '  kubectl --kubeconfig $(DEMO)/clusters/edge-1/kubeconfig get slicefed,deployments -n slices-default'
 	@echo 'Stop it with: make demo-down'
 
