@@ -30,7 +30,7 @@ pub struct PoolStatus {
 #[serde(rename_all = "camelCase", default)]
 pub struct ClusterStatus {
     pub observed_generation: u64,
-    /// `Ready`, `Connected` and `RepairPaused`.
+    /// `Ready`, `Connected`, `RepairPaused` and `Conflicted`.
     pub conditions: Vec<Condition>,
     /// By the hub's clock. Absent while connected, or if it has not reported to this run of the hub.
     #[serde(skip_serializing_if = "is_default")]

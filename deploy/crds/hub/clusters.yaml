@@ -111,7 +111,7 @@ spec:
             properties:
               conditions:
                 default: []
-                description: "`Ready`, `Connected` and `RepairPaused`."
+                description: "`Ready`, `Connected`, `RepairPaused` and `Conflicted`."
                 items:
                   properties:
                     lastTransitionTime:

@@ -208,7 +208,11 @@ impl Works {
 fn read_order(id: &Id, action: Action, earlier: Option<&Held>) -> anyhow::Result<Desired> {
     match action {
         Action::Remove(remove) => {
-            let deletion_policy = if remove.orphan { DeletionPolicy::Orphan } else { DeletionPolicy::Delete };
+            let deletion_policy = match remove.orphan {
+                Some(true) => DeletionPolicy::Orphan,
+                Some(false) => DeletionPolicy::Delete,
+                None => earlier.map(|held| held.desired.content.policy.deletion_policy).unwrap_or_default(),
+            };
             let terms = earlier.map(|held| held.desired.terms.clone()).unwrap_or_default();
             Ok(wish(id, Content::new(Policy { deletion_policy, ..Policy::default() }, Vec::new()), terms))
         }

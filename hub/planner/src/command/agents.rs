@@ -94,6 +94,12 @@ impl World {
                 );
             }
         }
+        for (work, _) in strays.iter().filter(|(_, stray)| stray.holding.removed && stray.fate == Fate::Undecided) {
+            // Its addresses may have gone to another slice since, so if it is sent again it must start afresh.
+            if self.site(work, cluster).is_some_and(|site| site.removal.is_none()) {
+                self.drop_site(work, cluster);
+            }
+        }
         if strays.is_empty() {
             self.strays.remove(cluster);
         } else {
@@ -164,6 +170,16 @@ impl World {
         if let Some(observed) = self.observed.get_mut(cluster) {
             observed.impostor = Some((other, now + IMPOSTOR_MEMORY));
         }
+    }
+
+    /// Each cluster that has an impostor, and when that will count as gone unless it tries again.
+    pub(crate) fn impostors(&self) -> impl Iterator<Item = (&Name, Timestamp)> {
+        self.observed.iter().filter_map(|(cluster, observed)| Some((cluster, observed.impostor.as_ref()?.1)))
+    }
+
+    pub(crate) fn forget_impostors(&mut self, now: Timestamp) {
+        let gone: Vec<_> = self.impostors().filter(|(_, until)| *until <= now).map(|(name, _)| name.clone()).collect();
+        gone.iter().for_each(|cluster| self.observed[cluster].impostor = None);
     }
 
     /// A confirmed removal needs no further report.

@@ -22,12 +22,21 @@ impl World {
         let mut removals = Vec::new();
         for id in ids.iter().collect::<BTreeSet<_>>() {
             match id.kind {
-                _ if !self.objects.contains_key(id) => removals.push(self.remove_strays(id)?),
+                // A work that only clusters know of can be deleted by its name too.
+                _ if !self.objects.contains_key(id) => {
+                    let holders = self.remove_strays(id);
+                    if holders.is_empty() {
+                        self.find(id)?;
+                    }
+                    removals.push(self.removal(id, &holders, false));
+                }
                 Kind::Cluster => removals.extend(self.forget(&id.name, now)),
                 Kind::SliceTemplate | Kind::AddressPool => drop(self.objects.remove(id)),
                 Kind::MobileCore | Kind::NetworkIntent | Kind::FleetBundle => {
                     let orphaned = self.objects[id].delivery().policy.deletion_policy == DeletionPolicy::Orphan;
-                    removals.push(self.removal(id, self.works[id].sites.keys(), orphaned));
+                    let mut clusters = if orphaned { BTreeSet::new() } else { self.remove_strays(id) };
+                    clusters.extend(self.works[id].sites.keys().cloned());
+                    removals.push(self.removal(id, &clusters, orphaned));
                     if !self.objects[id].is_deleting() {
                         let edited = self.stamp();
                         let object = Arc::make_mut(&mut self.objects[id]);
@@ -61,19 +70,24 @@ impl World {
         Removal { work: work.clone(), clusters, objects, orphaned }
     }
 
-    /// A work that only clusters know of can be deleted by its name too.
-    fn remove_strays(&mut self, work: &Id) -> Result<Removal, Rejected> {
+    /// Orders a work off the clusters that run it though this hub did not place it there, and returns them.
+    fn remove_strays(&mut self, work: &Id) -> BTreeSet<Name> {
         let holders =
             self.strays.iter().filter(|(_, strays)| strays.get(work).is_some_and(|stray| !stray.holding.removed));
-        let holders: Vec<Name> = holders.map(|(cluster, _)| cluster.clone()).collect();
-        if holders.is_empty() {
-            self.find(work)?;
-        }
+        let holders: BTreeSet<Name> =
+            holders.map(|(cluster, _)| cluster.clone()).filter(|cluster| self.site(work, cluster).is_none()).collect();
         for cluster in &holders {
             let order = self.stamp();
             self.edit_stray(work, cluster, |stray| stray.fate = Fate::Removing(order));
         }
-        Ok(self.removal(work, &holders, false))
+        holders
+    }
+
+    /// Takes a cluster out of a work's plan, and orders nothing.
+    pub(super) fn drop_site(&mut self, work: &Id, cluster: &Name) {
+        self.works[work].sites.remove(cluster);
+        self.works[work].pending.remove(cluster);
+        self.edit_progress(work, |progress| progress.open = true);
     }
 
     /// Orders nothing. The cluster's agent is locked out, and its addresses are free again.
@@ -86,9 +100,7 @@ impl World {
 
         for (id, work) in &self.works.clone() {
             if work.sites.contains_key(cluster) || work.pending.contains_key(cluster) {
-                self.works[id].sites.remove(cluster);
-                self.works[id].pending.remove(cluster);
-                self.edit_progress(id, |progress| progress.open = true);
+                self.drop_site(id, cluster);
             }
         }
         self.expel(cluster, now);

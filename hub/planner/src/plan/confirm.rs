@@ -8,7 +8,7 @@ use slicefed_crds::{
     work::{Health, Revision},
 };
 
-use crate::state::{Fate, World};
+use crate::state::{Fate, Strays, World};
 
 /// Returns whether an allocation may have been freed.
 pub(super) fn take_report(world: &mut World, id: &Id, cluster: &Name) -> bool {
@@ -24,7 +24,7 @@ pub(super) fn take_report(world: &mut World, id: &Id, cluster: &Name) -> bool {
                 stray.holding.revision = Revision { stamp: order, ..stray.holding.revision };
                 (stray.holding.removed, stray.holding.receipt, stray.fate) = (true, None, Fate::Adopted);
             });
-            site.is_none()
+            site.is_none() && world.works.get(id).is_none_or(|work| !work.pending.contains_key(cluster))
         }
         _ => false,
     };
@@ -57,7 +57,11 @@ pub(super) fn take_report(world: &mut World, id: &Id, cluster: &Name) -> bool {
 /// A deleted object stays visible until every cluster has confirmed.
 pub(super) fn finish_deletion(world: &mut World, id: &Id) {
     let deleting = world.objects.get(id).is_some_and(|object| object.is_deleting());
-    if deleting && world.works.get(id).is_some_and(|work| work.sites.is_empty()) {
+    let is_leaving = |strays: &Arc<Strays>| strays.get(id).is_some_and(|stray| matches!(stray.fate, Fate::Removing(_)));
+    if deleting
+        && world.works.get(id).is_some_and(|work| work.sites.is_empty())
+        && !world.strays.values().any(is_leaving)
+    {
         world.objects.remove(id);
         world.works.remove(id);
     }

@@ -50,12 +50,17 @@ impl World {
             .into_iter()
             .flat_map(|strays| strays.keys())
             .filter(|id| !self.works.contains_key(*id));
+        let mut is_conflicted = observed.is_some_and(|observed| observed.impostor.is_some());
         for (id, work) in self.works.iter().map(|(id, work)| (id, Some(work))).chain(unknown.map(|id| (id, None))) {
             if let Some(standing) = self.standing(id, work, name) {
                 status.summary.count(standing.state);
+                is_conflicted |= standing.is_conflicted;
                 status.works.extend(with_detail.then(|| self.site_status(id, name, standing)));
             }
         }
+        let (reason, message) =
+            if is_conflicted { ("Conflicts", "see `slicefed get conflicts`") } else { ("NoConflicts", "") };
+        status.conditions.push(condition(object, "Conflicted", is_conflicted.into(), reason, message.into(), None));
         status
     }
 }

@@ -108,6 +108,11 @@ impl World {
             return Vec::new();
         }
         let mut pools: Vec<_> = reserved(self).map(|(work, cluster, held)| (held.ue_pool, work, cluster)).collect();
+        // Where a cluster holds a lost revision, the pool in the hub's own plan is not in use.
+        pools.retain(|(pool, work, cluster)| {
+            let receipt = |stray: &Stray| stray.holding.receipt.as_ref().map(|receipt| receipt.allocation.ue_pool);
+            self.blocking_stray(work, cluster).is_none_or(|stray| receipt(stray) == Some(*pool))
+        });
         pools.sort_unstable();
         pools.dedup();
         let (mut widest, mut conflicts) = (None::<(slicefed_crds::values::Cidr, &Id, &Name)>, Vec::new());

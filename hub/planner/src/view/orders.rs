@@ -16,8 +16,16 @@ use crate::{
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Order<'a> {
-    Put { revision: Revision, content: &'a Hashed<Content>, terms: &'a Terms },
-    Remove { revision: Revision, orphan: bool },
+    Put {
+        revision: Revision,
+        content: &'a Hashed<Content>,
+        terms: &'a Terms,
+    },
+    /// With no `orphan`, the revision that the cluster holds decides, because this hub has never seen it.
+    Remove {
+        revision: Revision,
+        orphan: Option<bool>,
+    },
 }
 
 impl Order<'_> {
@@ -34,7 +42,10 @@ impl World {
         let sites = self.works.iter().filter_map(|(id, work)| Some((id, work.sites.get(cluster)?)));
         let own =
             sites.filter(|(id, _)| self.blocking_stray(id, cluster).is_none()).map(|(id, site)| match site.removal {
-                Some(removal) => (id, Order::Remove { revision: site.revision(), orphan: removal.orphan }),
+                Some(removal) => {
+                    let orphan = (removal.orphan || self.stray(id, cluster).is_none()).then_some(removal.orphan);
+                    (id, Order::Remove { revision: site.revision(), orphan })
+                }
                 None => {
                     (id, Order::Put { revision: site.revision(), content: &site.current.content, terms: &site.terms })
                 }
@@ -42,7 +53,7 @@ impl World {
         let unwanted =
             self.strays.get(cluster).into_iter().flat_map(|strays| strays.iter()).filter_map(|(id, stray)| {
                 let Fate::Removing(stamp) = stray.fate else { return None };
-                Some((id, Order::Remove { revision: Revision { stamp, ..stray.holding.revision }, orphan: false }))
+                Some((id, Order::Remove { revision: Revision { stamp, ..stray.holding.revision }, orphan: None }))
             });
         own.chain(unwanted).collect()
     }
