@@ -15,6 +15,8 @@ const VARIABLES: [&str; 4] = ["name", "labels", "site", "facts"];
 const ITERATIONS: u64 = 1000;
 /// Each level of loops can square the size of a value, which counting iterations would not catch.
 const NESTED_LOOPS: usize = 2;
+/// Likewise, each `+` can join another copy of a value.
+const ADDITIONS: usize = 16;
 
 static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
     let mut env = Env::stdlib();
@@ -30,7 +32,7 @@ impl Expression {
             let first = errors.errors.first().map(|error| format!("at column {}: {}", error.pos.1, error.msg));
             format!("is not valid CEL, {}", first.unwrap_or_default())
         })?;
-        check(program.expression(), &mut VARIABLES.to_vec(), NESTED_LOOPS)?;
+        check(program.expression(), &mut VARIABLES.to_vec(), NESTED_LOOPS, &mut 0)?;
         Ok(Self(program))
     }
 
@@ -67,12 +69,23 @@ fn to_cel(value: serde_json::Value) -> Value {
     }
 }
 
-fn check<'a>(node: &'a IdedExpr, known: &mut Vec<&'a str>, mut loops_left: usize) -> Result<(), String> {
+fn check<'a>(
+    node: &'a IdedExpr,
+    known: &mut Vec<&'a str>,
+    mut loops_left: usize,
+    additions: &mut usize,
+) -> Result<(), String> {
     let outer = known.len();
     let children: Vec<&IdedExpr> = match &node.expr {
         Expr::Ident(name) if known.contains(&name.as_str()) => Vec::new(),
         Expr::Ident(name) => return Err(format!("there is no variable {name}; use {}", VARIABLES.join(", "))),
-        Expr::Call(call) => call.target.as_deref().into_iter().chain(&call.args).collect(),
+        Expr::Call(call) => {
+            *additions += usize::from(call.func_name == "_+_");
+            if *additions > ADDITIONS {
+                return Err(format!("costs too much: use at most {ADDITIONS} of +, map and filter"));
+            }
+            call.target.as_deref().into_iter().chain(&call.args).collect()
+        }
         Expr::Select(select) => vec![&select.operand],
         Expr::List(list) => list.elements.iter().collect(),
         Expr::Map(map) => (map.entries.iter())
@@ -91,7 +104,7 @@ fn check<'a>(node: &'a IdedExpr, known: &mut Vec<&'a str>, mut loops_left: usize
         Expr::Struct(_) => return Err("messages cannot be built here".into()),
         Expr::Literal(_) | Expr::Unspecified => Vec::new(),
     };
-    children.into_iter().try_for_each(|child| check(child, known, loops_left))?;
+    children.into_iter().try_for_each(|child| check(child, known, loops_left, additions))?;
     known.truncate(outer);
     Ok(())
 }

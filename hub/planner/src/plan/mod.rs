@@ -18,13 +18,14 @@ use jiff::Timestamp;
 use slicefed_crds::{
     hub::{Id, Kind},
     values::Name,
+    view::HistoryResult,
 };
 
 use self::allocator::Allocator;
 pub(crate) use self::allocator::reserved;
 use crate::{
     render::{latest_input, references},
-    state::{Want, Work, World},
+    state::{Standing, Want, Work, World},
 };
 
 /// The keys at which two versions of a map differ.
@@ -46,7 +47,7 @@ struct Touched {
     objects: BTreeSet<Id>,
     /// Their labels, spec, facts or strays changed.
     clusters: BTreeSet<Name>,
-    relinked: bool,
+    relinked: BTreeSet<Name>,
     reports: BTreeMap<Id, BTreeSet<Name>>,
 }
 
@@ -62,7 +63,7 @@ impl Touched {
             let [before, after] =
                 [old, new].map(|world| world.observed.get(cluster).map_or(&none, |seen| &seen.reports));
             let relinked = old.link(cluster) != new.link(cluster);
-            touched.relinked |= relinked;
+            touched.relinked.extend(relinked.then(|| cluster.clone()));
             for work in changed_keys(if relinked { &none } else { before }, after) {
                 touched.reports.entry(work.clone()).or_default().insert(cluster.clone());
             }
@@ -71,20 +72,40 @@ impl Touched {
     }
 }
 
+impl Work {
+    /// Whether nothing is under way: all that is left waits for its own cluster, or for a user.
+    fn is_dormant(&self) -> bool {
+        let is_latest_done =
+            self.progress.results.last_key_value().is_some_and(|(_, result)| *result != HistoryResult::InProgress);
+        self.standing == Standing::Idle && is_latest_done
+    }
+
+    fn waits_for(&self, cluster: &Name) -> bool {
+        self.pending.contains_key(cluster) || self.sites.get(cluster).is_some_and(|site| site.trial.is_some())
+    }
+
+    fn involves(&self, cluster: &Name) -> bool {
+        self.pending.contains_key(cluster) || self.sites.contains_key(cluster)
+    }
+}
+
 impl World {
     /// Plans for whatever differs from `before`, and for timers that are due. `before` is a planned
     /// world, or an empty one to plan everything.
     pub fn replan(&mut self, before: &World, now: Timestamp) {
+        self.forget_impostors(now);
         let touched = Touched::between(before, self);
         let mut freed = false;
         for (id, clusters) in &touched.reports {
             for cluster in clusters {
                 freed |= confirm::take_report(self, id, cluster);
+                gate::note_health(self, id, cluster);
                 self.drop_removed_report(id, cluster);
             }
         }
         // Whatever could not be rendered or allocated gets another try.
-        let retry = freed || touched.relinked || !touched.objects.is_empty() || !touched.clusters.is_empty();
+        let retry =
+            freed || !touched.relinked.is_empty() || !touched.objects.is_empty() || !touched.clusters.is_empty();
         let is_due = |time: Option<Timestamp>| time.is_some_and(|time| time <= now);
 
         for id in touched.objects.iter().filter(|id| id.kind.is_source()) {
@@ -100,20 +121,22 @@ impl World {
             let edited = touched.objects.contains(id)
                 || (!touched.objects.is_empty()
                     && references(&object.spec).iter().any(|(_, id)| touched.objects.contains(id)));
-            let chooses = || {
-                object
-                    .spec
-                    .delivery()
-                    .and_then(|delivery| delivery.placement)
-                    .is_some_and(|placement| placement.count.is_some())
-            };
-            let scope = if edited || steered || is_due(work.reconsider_at) || (retry && chooses()) {
+            let delivery = object.delivery();
+            let chooses = delivery.placement.is_some_and(|placement| placement.count.is_some());
+            let waits_on_others = chooses || !delivery.depends_on.is_empty();
+            let changed_clusters = || touched.clusters.iter().chain(&touched.relinked);
+            let stuck = work.pending.iter().take_while(|_| retry).filter(|(_, pending)| pending.want == Want::Nothing);
+            let mut stuck = stuck.map(|(name, _)| name);
+            let scope = if edited || steered || is_due(work.reconsider_at) {
                 None
+            } else if chooses {
+                // While it has enough clusters, only news of one of them can move it.
+                let was_picked = |name| before.works[id].involves(name);
+                let may_move =
+                    (retry && work.shortfall > 0) || stuck.next().is_some() || changed_clusters().any(was_picked);
+                (!may_move).then(BTreeSet::new)
             } else {
-                let stuck =
-                    work.pending.iter().filter(|(_, pending)| pending.want == Want::Nothing).map(|(name, _)| name);
-                let retried = retry.then_some(stuck).into_iter().flatten();
-                Some(touched.clusters.iter().chain(retried).cloned().collect::<BTreeSet<_>>())
+                Some(touched.clusters.iter().chain(stuck).cloned().collect::<BTreeSet<_>>())
             };
             let surveyed = scope.as_ref().is_none_or(|clusters| !clusters.is_empty());
             if surveyed {
@@ -121,17 +144,20 @@ impl World {
                     survey::take_edit(self, id);
                 }
                 survey::survey(self, id, &scope, &mut allocator, now);
+                placement::note_outages(self, id);
             }
             let work = &self.works[id];
-            let waits_on_others = || !touched.reports.is_empty() && !self.objects[id].delivery().depends_on.is_empty();
             let unfinished = work.progress.open || !work.pending.is_empty();
-            if unfinished
-                && (surveyed
-                    || retry
-                    || touched.reports.contains_key(id)
-                    || is_due(work.advance_at)
-                    || waits_on_others())
-            {
+            let reporting = touched.reports.get(id);
+            // The gate reads every cluster, so one that stays offline must not make each report cost that much.
+            let has_news = || match work.is_dormant() && !waits_on_others {
+                true => {
+                    before.works.get(id) != Some(work)
+                        || changed_clusters().chain(reporting.into_iter().flatten()).any(|name| work.waits_for(name))
+                }
+                false => surveyed || retry || reporting.is_some() || (waits_on_others && !touched.reports.is_empty()),
+            };
+            if unfinished && (scope.is_none() || is_due(work.advance_at) || has_news()) {
                 to_gate.push(id.clone());
             } else if !unfinished && work.advance_at.is_some() {
                 self.works[id].advance_at = None;
@@ -149,6 +175,7 @@ impl World {
 
     /// When time alone will next call for [`Self::replan`].
     pub fn next_timer(&self) -> Option<Timestamp> {
-        self.works.values().flat_map(|work| [work.reconsider_at, work.advance_at]).flatten().min()
+        let planned = self.works.values().flat_map(|work| [work.reconsider_at, work.advance_at]).flatten();
+        planned.chain(self.impostors().map(|(_, until)| until)).min()
     }
 }

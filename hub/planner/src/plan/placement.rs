@@ -149,14 +149,29 @@ fn fit(
     }
 }
 
+/// A stored outage lasts until the cluster connects, so a restart of the hub neither undoes nor delays a failover.
+fn unreachable_since(world: &World, id: &Id, cluster: &Name) -> Option<Timestamp> {
+    let observed = world.observed.get(cluster).filter(|observed| observed.link != Link::Connected)?;
+    let stored = world.works.get(id).and_then(|work| work.progress.outages.get(cluster)).copied();
+    stored.or(observed.link.is_unreachable().then_some(observed.since))
+}
+
+pub(super) fn note_outages(world: &mut World, id: &Id) {
+    let fails_over = world.objects[id].delivery().placement.is_some_and(|placement| placement.failover_after.is_some());
+    let work = &world.works[id];
+    let holders = work.sites.keys().chain(work.pending.keys()).take_while(|_| fails_over);
+    let outages = holders.filter_map(|name| Some((name.clone(), unreachable_since(world, id, name)?))).collect();
+    world.edit_progress(id, |progress| progress.outages = outages);
+}
+
 /// Narrows the matching clusters to `count`. Those that have the work come first, so a new cluster moves nothing.
 fn pick(world: &World, id: &Id, placement: &Placement, count: usize, now: Timestamp, choice: &mut Choice) {
     let pending =
         |name: &Name| world.works.get(id).and_then(|work| work.pending.get(name)).map(|pending| &pending.want);
     let (mut incumbents, mut newcomers) = (Vec::new(), Vec::new());
     for (name, reason) in choice.reasons.iter_mut().filter(|(_, reason)| reason.is_chosen()) {
-        let lost = world.observed.get(name).filter(|observed| observed.link.is_unreachable());
-        let give_up_at = lost.zip(placement.failover_after).map(|(observed, after)| observed.since + after.get());
+        let give_up_at =
+            placement.failover_after.and_then(|after| Some(unreachable_since(world, id, name)? + after.get()));
         *reason = if !holds(world, id, name) && matches!(pending(name), None | Some(Want::Remove { .. })) {
             let reachable = *world.link(name) == Link::Connected;
             newcomers.extend(reachable.then(|| name.clone()));

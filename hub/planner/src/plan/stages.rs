@@ -19,7 +19,7 @@ pub(crate) struct Entry<'a> {
     pub link: &'a Link,
     /// The health of its latest order, and since when. Only a connected cluster has one.
     pub health: Option<(Health, Timestamp)>,
-    /// It has reported on its latest order.
+    /// It is on trial, and has reported on that order.
     pub acknowledged: bool,
     /// An index into the stages; one past the last for clusters in none.
     pub stage: usize,
@@ -40,6 +40,13 @@ impl Entry<'_> {
 
     pub fn is_on_trial(&self) -> bool {
         self.site.is_some_and(|site| site.trial.is_some())
+    }
+
+    /// A superseded change has taken it down already, so the newer one can only help.
+    pub fn needs_rescue(&self) -> bool {
+        let trial = self.site.and_then(|site| site.trial.as_ref()).filter(|_| self.draft.is_some());
+        let is_down = trial.is_some_and(|trial| !trial.has_been_ready || trial.unwell_since.is_some());
+        is_down && self.has_run() && !self.link.is_unreachable()
     }
 
     /// The rollout has changed it, or will.
@@ -64,13 +71,14 @@ pub(crate) fn entries<'a>(world: &'a World, id: &Id, work: &'a Work, rollout: &R
             let (link, seen) = (world.link(name), site.and_then(|site| world.last_seen(id, name, site.order)));
             let health = seen.filter(|_| *link == Link::Connected).map(|seen| (seen.report.outcome.health, seen.since));
             let group = rollout.max_unavailable_per.as_ref().and_then(|budget| labels(name)?.get(&budget.label));
+            let trial = site.and_then(|site| site.trial.as_ref());
             Some(Entry {
                 name,
                 site,
                 draft,
                 link,
                 health,
-                acknowledged: seen.is_some(),
+                acknowledged: trial.is_some_and(|trial| trial.has_been_ready || trial.unwell_since.is_some()),
                 stage: rollout.stages.len(),
                 group,
             })
@@ -80,7 +88,14 @@ pub(crate) fn entries<'a>(world: &'a World, id: &Id, work: &'a Work, rollout: &R
     entries.sort_by_key(|entry| {
         let started =
             entry.is_on_trial() && entry.draft.is_none() && (entry.acknowledged || !entry.link.is_unreachable());
-        (!started, !entry.is_affected(), entry.link.is_unreachable(), !entry.is_ready(), entry.name)
+        (
+            !started,
+            !entry.needs_rescue(),
+            !entry.is_affected(),
+            entry.link.is_unreachable(),
+            !entry.is_ready(),
+            entry.name,
+        )
     });
 
     let total = entries.len();

@@ -1,6 +1,10 @@
 //! Maintenance windows, in a cluster's own time zone.
 
-use jiff::{Timestamp, ToSpan, tz::TimeZone};
+use jiff::{
+    Timestamp, ToSpan,
+    civil::DateTime,
+    tz::{AmbiguousOffset, TimeZone},
+};
 use slicefed_crds::hub::Window;
 
 /// `Ok` while a window is open; otherwise when the next one opens.
@@ -15,10 +19,9 @@ pub(super) fn check(windows: &[Window], zone: &TimeZone, now: Timestamp) -> Resu
             .filter(|window| window.days.is_empty() || window.days.iter().any(|day| *day as i8 == weekday))
         {
             let last_day = if window.end < window.start { day.tomorrow().unwrap_or(day) } else { day };
-            let (Ok(start), Ok(end)) = (
-                zone.to_timestamp(day.to_datetime(window.start.0)),
-                zone.to_timestamp(last_day.to_datetime(window.end.0)),
-            ) else {
+            let (Some(start), Some(end)) =
+                (reached(zone, day.to_datetime(window.start.0)), reached(zone, last_day.to_datetime(window.end.0)))
+            else {
                 continue;
             };
             if (start..end).contains(&now) {
@@ -31,4 +34,14 @@ pub(super) fn check(windows: &[Window], zone: &TimeZone, now: Timestamp) -> Resu
         }
     }
     Err(next)
+}
+
+/// When the clocks first show `time`, or jump past it.
+fn reached(zone: &TimeZone, time: DateTime) -> Option<Timestamp> {
+    let candidates = zone.to_ambiguous_timestamp(time);
+    let earliest = candidates.earlier().ok()?;
+    match candidates.offset() {
+        AmbiguousOffset::Gap { .. } => zone.following(earliest).next().map(|jump| jump.timestamp()),
+        _ => Some(earliest),
+    }
 }

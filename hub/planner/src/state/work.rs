@@ -54,6 +54,9 @@ pub struct Progress {
     /// By generation.
     pub results: BTreeMap<u64, HistoryResult>,
     pub guard: RemovalGuard,
+    /// With failover: since when each cluster that has the work has been unreachable.
+    #[serde(default)]
+    pub outages: BTreeMap<Name, Timestamp>,
 }
 
 /// What keeps a mistake from taking a work off the fleet.
@@ -95,13 +98,16 @@ pub struct Version<C = Hashed<Content>> {
 }
 
 /// Marks a site that the rollout in progress has touched.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Trial {
     /// Absent for the last, unnamed stage.
     pub stage: Option<Name>,
     /// It was failing before, so its failure says nothing about the change.
     pub was_failing: bool,
     pub has_been_ready: bool,
+    /// Since when its reports have been other than Ready. Stored, so that the deadline outlasts the hub.
+    pub unwell_since: Option<Timestamp>,
+    pub failed_since: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -72,3 +72,17 @@ pub fn source(kind: Kind, name: &str, tag: &str) -> Value {
 pub fn tag_in(json: &str) -> Option<&str> {
     json.split_once("example.com/nf:")?.1.split('"').next()
 }
+
+/// The work `a`, with these rollout settings.
+pub fn staged(kind: Kind, tag: &str, rollout: &Value) -> Value {
+    with(source(kind, "a", tag), json!({"rollout": rollout}))
+}
+
+/// The work `a`, with these additions to its placement.
+pub fn placed(kind: Kind, placement: Value) -> Value {
+    with(source(kind, "a", "1"), json!({"placement": placement}))
+}
+
+pub fn region(region: &str) -> Value {
+    json!({"matchLabels": {"region": region}})
+}

@@ -1,8 +1,17 @@
 //! The planner as a whole, driven through its commands on a passed-in clock.
 
+mod dependencies;
+mod disruption;
 mod documents;
+mod overrides;
+mod placement;
+mod preview;
+mod properties;
+mod relocation;
+mod rollback;
 mod sim;
 mod staging;
+mod windows;
 
 use proptest::test_runner::{Config, RngSeed};
 

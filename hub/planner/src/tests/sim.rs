@@ -58,13 +58,15 @@ pub struct Sim {
     pub world: World,
     pub now: Timestamp,
     pub agents: BTreeMap<Name, Agent>,
+    /// Sees the world before and after every transaction.
+    pub invariant: fn(&World, &World),
 }
 
 impl Sim {
     /// Connects `edge-1` to `edge-N`, with `region=north` for odd numbers and `south` for even.
     pub fn new(clusters: usize) -> Self {
         let now = "2026-03-02T12:00:00Z".parse().unwrap();
-        let mut sim = Self { world: World::new(HashKey([7; 32])), now, agents: BTreeMap::new() };
+        let mut sim = Self { world: World::new(HashKey([7; 32])), now, agents: BTreeMap::new(), invariant: |_, _| {} };
         sim.world.start(now);
         sim.world.apply(catalog().iter().map(parse).collect(), "alice", now).unwrap();
         for number in 1..=clusters {
@@ -73,10 +75,19 @@ impl Sim {
         sim
     }
 
+    /// The work `a` runs everywhere with the tag `1`, and a change to `tag` has just been applied.
+    pub fn changing(clusters: usize, kind: Kind, tag: &str, rollout: &Value) -> (Self, Id) {
+        let mut sim = Self::new(clusters);
+        sim.deploy(&source(kind, "a", "1"));
+        let id = sim.apply(&staged(kind, tag, rollout));
+        (sim, id)
+    }
+
     /// Runs one transaction, and checks what must hold after any.
     pub fn change<T>(&mut self, run: impl FnOnce(&mut World, Timestamp) -> Result<T, Rejected>) -> Result<T, Rejected> {
-        let now = self.now;
+        let (now, before) = (self.now, self.world.clone());
         let result = self.world.transact(now, |world| run(world, now));
+        (self.invariant)(&before, &self.world);
         assert!(self.world.next_timer().is_none_or(|due| due > now), "a timer is in the past, so the hub would spin");
         result
     }

@@ -16,7 +16,7 @@ use crate::{
     changed_keys,
     plan::stages::{budget, entries},
     render::references,
-    state::{HashKey, Hashed, Version, Want, Work, World},
+    state::{HashKey, Hashed, Version, Wait, Want, Work, World},
 };
 
 /// Content that an agent should check by server-side dry run.
@@ -31,9 +31,16 @@ impl Work {
         self.sites.get(cluster).filter(|site| site.removal.is_none()).map(|site| &site.current)
     }
 
+    /// After a rollback, what is pending is not sent.
+    fn is_held_back(&self, cluster: &Name) -> bool {
+        self.progress.rolled_back.is_some()
+            && (self.running(cluster).is_some() || self.pending[cluster].wait == Wait::RolledBack)
+    }
+
     /// What a cluster holds once everything pending has been ordered.
     fn destined(&self, cluster: &Name) -> Option<&Version> {
         match self.pending.get(cluster).map(|pending| &pending.want) {
+            Some(Want::Put(_)) if self.is_held_back(cluster) => self.running(cluster),
             Some(Want::Put(draft)) => Some(draft),
             Some(Want::Remove { .. }) => None,
             Some(Want::Nothing) | None => self.running(cluster),
@@ -62,12 +69,11 @@ impl World {
                     (from, Some(to)) => changes.push((cluster, from, to)),
                     (_, None) => gone.push(cluster),
                 }
-                if let Some(crate::state::Wait::Unheard(unheard)) =
-                    new.pending.get(cluster).map(|pending| &pending.wait)
-                {
-                    preview.notices.push(format!("{id} on {cluster} cannot be shown until {unheard} has reconnected"));
-                }
             }
+            preview.notices.extend(new.pending.values().find_map(|pending| {
+                let Wait::Unheard(unheard) = &pending.wait else { return None };
+                Some(format!("{}: new clusters cannot be shown until {unheard} has reconnected", id.argument()))
+            }));
             let orphaned = after.objects[id].delivery().policy.deletion_policy == DeletionPolicy::Orphan;
             preview.removals.extend((!gone.is_empty()).then(|| self.removal(id, gone, orphaned)));
             if changes.is_empty() {

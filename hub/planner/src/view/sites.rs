@@ -53,6 +53,9 @@ impl World {
             _ if *link != Link::Connected && is_leaving => {
                 (SiteState::Removing, "removal waits for the cluster to return".into())
             }
+            (Some(Wait::Unreachable), _) if link.is_unreachable() => {
+                (SiteState::Unknown, format!("{}; the change waits for its return", describe_link(link)).into())
+            }
             _ if *link != Link::Connected => (SiteState::Unknown, describe_link(link)),
             (Some(wait), _) => (SiteState::Waiting, describe_wait(wait).into()),
             _ if is_undecided => (
@@ -98,7 +101,7 @@ fn describe_outcome(outcome: &Outcome) -> (SiteState, Cow<'_, str>) {
     match (outcome.health, outcome.withheld()) {
         (Health::Failed, _) => (SiteState::Failed, outcome.message.as_str().into()),
         (_, Some(clash)) => (SiteState::Failed, clash.to_string().into()),
-        (Health::Ready, None) => (SiteState::Ready, "".into()),
+        (Health::Ready, None) => (SiteState::Ready, outcome.message.as_str().into()),
         (_, None) => (SiteState::Progressing, outcome.message.as_str().into()),
     }
 }
@@ -124,7 +127,7 @@ fn describe_wait(wait: &Wait) -> String {
         Wait::Dependency(work, Some(cluster)) => format!("waiting for {work} to be Ready on {cluster}"),
         Wait::Unreachable => "passed over until it can be reached".into(),
         Wait::Paused => "the rollout is paused".into(),
-        Wait::RolledBack => "kept on the last good revision".into(),
+        Wait::RolledBack => "the change was rolled back, and is not sent again".into(),
         Wait::RemovalHeld => "its removal is held for approval".into(),
         Wait::PruneHeld => "the change prunes most of its objects, and is held for approval".into(),
         Wait::Replacement => "stays until its replacement is Ready".into(),

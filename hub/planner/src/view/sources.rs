@@ -128,6 +128,12 @@ impl World {
                 }
                 _ if is_edited && is_placed && work.clusters().next().is_none() => no_clusters(id),
                 _ if is_edited && work.progress.paused => paused(id),
+                _ if is_edited && work.progress.rolled_back.is_some() => {
+                    format!(
+                        "this content was rolled back; try it again with `slicefed rollout resume {}`",
+                        id.argument()
+                    )
+                }
                 _ => return None,
             };
             Some(format!("{}: {notice}", id.argument()))
@@ -179,9 +185,7 @@ fn rollout_status(id: &Id, object: &Object, work: &Work, status: &SourceStatus) 
         (Standing::AwaitingApproval(stage), ..) => {
             (Phase::AwaitingApproval, format!("stage {stage} waits for `slicefed rollout approve {}`", id.argument()))
         }
-        (Standing::Soaking(stage, until), ..) if tally.ready < tally.total => {
-            (Phase::Soaking, format!("stage {stage} soaks until {until:.0}"))
-        }
+        (Standing::Soaking(stage, until), ..) => (Phase::Soaking, format!("stage {stage} soaks until {until:.0}")),
         (Standing::Idle, ..) if is_settled => (Phase::Complete, so_far),
         _ if is_settled && tally.unknown == 0 => (Phase::Complete, so_far),
         _ => (Phase::Progressing, so_far),

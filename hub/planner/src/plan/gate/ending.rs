@@ -13,6 +13,12 @@ use crate::{
 };
 
 impl Pass<'_> {
+    /// Whether a rollback undid an edit of the work, and not one of a cluster's labels or site data.
+    pub(super) fn is_edit_at_fault(&self) -> bool {
+        let generation = self.frozen.objects[self.id].metadata.generation;
+        self.work.progress.results.get(&generation) == Some(&HistoryResult::RolledBack)
+    }
+
     pub(super) fn roll_back(&self, world: &mut World, cause: &str, allocator: &mut Allocator) {
         let generation = self.frozen.objects[self.id].metadata.generation;
         world.edit_progress(self.id, |progress| {
@@ -53,7 +59,10 @@ impl Pass<'_> {
         let generation = self.frozen.objects[self.id].metadata.generation;
         let any_ready =
             self.entries.is_empty() || self.entries.iter().any(|entry| entry.draft.is_none() && entry.is_ready());
-        let is_done = (is_proven || !self.rollout.is_gated()) && any_ready;
+        // The last stage may hold only offline clusters, when an earlier one has proved the change.
+        let is_proven = is_proven || self.entries.iter().any(|entry| entry.is_on_trial() && entry.is_ready());
+        let is_done = self.work.progress.results.get(&generation) == Some(&HistoryResult::Complete)
+            || ((is_proven || !self.rollout.is_gated()) && any_ready);
         let on_trial = world.works[self.id].sites.values().any(|site| site.trial.is_some());
         world.edit_progress(self.id, |progress| {
             progress.open = on_trial || !is_done;

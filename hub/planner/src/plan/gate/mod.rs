@@ -1,8 +1,9 @@
 //! Lets changes through, stage by stage and within the budget, and undoes those that fail.
 //!
 //! This file is the stage machine. Each pass judges the sites on trial (`verdict`), orders what the
-//! budgets allow (`release`) and nothing else holds up (`obstacle`), and may end the rollout (`ending`).
+//! `budgets` allow (`release`) and nothing else holds up (`obstacle`), and may end the rollout (`ending`).
 
+mod budgets;
 mod ending;
 mod obstacle;
 mod release;
@@ -12,11 +13,13 @@ use jiff::Timestamp;
 use slicefed_crds::hub::{Delivery, Id, Rollout};
 
 use self::verdict::Verdict;
+pub(super) use self::verdict::note_health;
 use super::{
     allocator::Allocator,
     stages::{Entry, entries},
+    survey::survey,
 };
-use crate::state::{Standing, Work, World};
+use crate::state::{Standing, Wait, Work, World};
 
 pub(super) fn advance(world: &mut World, id: &Id, allocator: &mut Allocator, now: Timestamp) {
     // Each pass decides from an unchanging copy. One that moves the rollout on is followed by another.
@@ -82,11 +85,15 @@ impl Pass<'_> {
 
         let (ordered, held_up) = self.release(world, current, unapproved.map(|stage| &stage.name), &verdicts);
         if ordered {
+            if progress.rolled_back.is_some() {
+                // A newcomer got the last good revision, and is now due the latest like the rest.
+                survey(world, id, &None, allocator, self.now);
+            }
             return None;
         }
         if progress.rolled_back.is_some() {
             // What failed is no longer wanted, as when a label was put back.
-            let is_moot = self.entries.iter().all(|entry| entry.draft.is_none());
+            let is_moot = !self.is_edit_at_fault() && self.entries.iter().all(|entry| entry.draft.is_none());
             world.edit_progress(id, |progress| {
                 progress.open = false;
                 progress.rolled_back.take_if(|_| is_moot);
@@ -96,7 +103,7 @@ impl Pass<'_> {
         if let Some(stage) = unapproved {
             return Some(Standing::AwaitingApproval(stage.name.clone()));
         }
-        if held_up || in_doubt || (stage.is_some() && !is_proven) {
+        if held_up || in_doubt || (stage.is_some() && (!is_proven || self.is_roster_incomplete())) {
             // A restart of the hub is no reason to begin the soak again.
             let is_unwell =
                 self.entries.iter().any(|entry| entry.is_on_trial() && entry.health.is_some() && !entry.is_ready());
@@ -120,6 +127,13 @@ impl Pass<'_> {
             progress.healthy_since = None;
         });
         None
+    }
+
+    /// Just after a start, clusters that have yet to be picked or given addresses are in no stage.
+    /// A stage that looks empty for that reason must not pass.
+    fn is_roster_incomplete(&self) -> bool {
+        self.work.pending.values().any(|pending| matches!(pending.wait, Wait::Unheard(_)))
+            || (self.work.shortfall > 0 && self.frozen.is_settling())
     }
 
     /// Whether `time` has come. If not, the planner is woken then.

@@ -23,13 +23,15 @@ impl Pass<'_> {
         if progress.paused {
             return Some(Wait::Paused);
         }
-        if let Some(site) = entry.site {
-            if progress.rolled_back.is_some() {
-                return Some(Wait::RolledBack);
-            }
-            if prunes_most(site, draft, self.now) && !progress.guard.approved_prunes.contains(&draft.content.digest) {
-                return Some(Wait::PruneHeld);
-            }
+        // A newcomer may have the last good revision, but never the one that failed.
+        let is_what_failed = draft.recipe == progress.recipe && self.is_edit_at_fault();
+        if progress.rolled_back.is_some() && (entry.site.is_some() || is_what_failed) {
+            return Some(Wait::RolledBack);
+        }
+        if entry.site.is_some_and(|site| prunes_most(site, draft, self.now))
+            && !progress.guard.approved_prunes.contains(&draft.content.digest)
+        {
+            return Some(Wait::PruneHeld);
         }
         // An order to an absent cluster takes effect whenever it returns, unwatched and outside any window.
         let is_watched = self.rollout.is_gated() || !self.rollout.windows.is_empty();
@@ -60,7 +62,7 @@ impl Pass<'_> {
                     .get(cluster)
                     .filter(|site| site.removal.is_none() && !work.pending.contains_key(cluster));
                 let outcome = site.and_then(|site| self.frozen.outcome(&id, cluster, site.order));
-                outcome.is_some_and(|outcome| outcome.health == Health::Ready)
+                outcome.is_some_and(|outcome| outcome.health == Health::Ready && outcome.withheld().is_none())
             });
             (!is_ready).then(|| Wait::Dependency(id, dependency.cluster.clone()))
         })

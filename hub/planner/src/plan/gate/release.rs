@@ -1,15 +1,13 @@
 //! Orders the changes that the current stage and the budgets allow.
 
-use std::collections::HashMap;
-
 use slicefed_crds::{values::Name, work::Health};
 
-use super::{Pass, Verdict};
+use super::{
+    Pass, Verdict,
+    budgets::{Budgets, Load},
+};
 use crate::{
-    plan::{
-        orders,
-        stages::{Entry, budget},
-    },
+    plan::{orders, stages::Entry},
     state::{Trial, Wait, World},
 };
 
@@ -23,33 +21,22 @@ impl Pass<'_> {
         verdicts: &[Option<Verdict>],
     ) -> (bool, bool) {
         let entries = std::mem::take(&mut self.entries);
-        let is_down = |entry: &Entry, verdict: &Option<Verdict>| match verdict {
-            Some(verdict) => *verdict == Verdict::Undecided && entry.has_run(),
-            None => entry.is_on_trial() && entry.has_run() && !entry.is_ready() && !entry.link.is_unreachable(),
-        };
-        let mut room = budget(self.rollout, current, &entries);
-        let mut group_room = HashMap::new();
-        if let Some(per_group) = &self.rollout.max_unavailable_per {
-            entries.iter().for_each(|entry| *group_room.entry(entry.group).or_insert(0) += 1);
-            group_room.values_mut().for_each(|size| *size = per_group.value.of(*size));
-        }
-        for (entry, _) in entries.iter().zip(verdicts).filter(|(entry, verdict)| is_down(entry, verdict)) {
-            room = room.saturating_sub(1);
-            group_room.entry(entry.group).and_modify(|room| *room = room.saturating_sub(1));
-        }
+        let loads: Vec<_> = entries.iter().zip(verdicts).map(|(entry, verdict)| self.load(entry, verdict)).collect();
+        let mut budgets = Budgets::new(self.rollout, current, &entries);
+        entries.iter().zip(&loads).for_each(|(entry, load)| budgets.charge(entry, *load));
 
         let (gated, mut ordered, mut held_up) = (self.rollout.is_gated(), false, false);
-        for (entry, draft) in entries.iter().filter_map(|entry| Some((entry, entry.draft?))) {
-            // A superseded change has taken it down already: the newer one can only help.
-            let is_rescue = is_down(entry, &None);
-            let takes_room = gated && entry.has_run() && !is_rescue;
+        for (entry, load) in entries.iter().zip(loads) {
+            let Some(draft) = entry.draft else { continue };
+            let is_rescue = entry.needs_rescue();
+            let takes_room = gated && entry.has_run() && load != Load::Changing;
             let wait = self.obstacle(entry, draft, is_rescue).or_else(|| match unapproved {
                 _ if is_rescue => None,
                 _ if entry.stage > current => {
                     Some(Wait::Stage(self.rollout.stages.get(entry.stage).map(|stage| stage.name.clone())))
                 }
                 Some(stage) => Some(Wait::Approval(stage.clone())),
-                None => (takes_room && (room == 0 || group_room.get(&entry.group) == Some(&0))).then_some(Wait::Budget),
+                None => (takes_room && !budgets.admit(entry, load)).then_some(Wait::Budget),
             });
             // With a rollback in force there are no stages: a newcomer gets the last good content.
             let is_outside = self.work.progress.rolled_back.is_some();
@@ -63,15 +50,13 @@ impl Pass<'_> {
                 continue;
             }
             if takes_room {
-                room -= 1;
-                group_room.entry(entry.group).and_modify(|room| *room -= 1);
+                budgets.take(entry, load);
             }
             let earlier = entry.site.and_then(|site| site.trial.as_ref());
             let trial = Trial {
                 stage: self.rollout.stages.get(entry.stage).map(|stage| stage.name.clone()),
-                was_failing: earlier
-                    .map_or(matches!(entry.health, Some((Health::Failed, _))), |trial| trial.was_failing),
-                has_been_ready: false,
+                was_failing: earlier.map_or_else(|| self.is_broken(entry), |trial| trial.was_failing),
+                ..Trial::default()
             };
             // A first placement that proved itself mid-rollout is worth returning to.
             if entry.has_run() && entry.site.is_some_and(|site| site.good.is_none()) {
@@ -85,5 +70,25 @@ impl Pass<'_> {
         }
         self.entries = entries;
         (ordered, held_up)
+    }
+
+    fn load(&mut self, entry: &Entry, verdict: &Option<Verdict>) -> Load {
+        let Some(site) = entry.site.filter(|_| entry.has_run() && !entry.is_ready()) else { return Load::None };
+        match verdict {
+            Some(Verdict::Undecided) => Load::Changing,
+            Some(_) => Load::None,
+            None if entry.link.is_unreachable() => Load::None,
+            None if entry.is_on_trial() => Load::Changing,
+            None if self.is_broken(entry) => Load::None,
+            None if self.is_past(site.ordered_at + self.rollout.progress_deadline.get()) => Load::None,
+            None => Load::Recovering,
+        }
+    }
+
+    fn is_broken(&self, entry: &Entry) -> bool {
+        entry.health.is_some_and(|(health, since)| {
+            health == Health::Failed
+                || (health != Health::Ready && since + self.rollout.progress_deadline.get() <= self.now)
+        })
     }
 }

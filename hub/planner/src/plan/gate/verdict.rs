@@ -1,9 +1,24 @@
 //! Judges a change by the sites that it has reached.
 
-use slicefed_crds::work::Health;
+use slicefed_crds::{hub::Id, values::Name, work::Health};
 
 use super::Pass;
-use crate::state::Link;
+use crate::state::{Link, Trial, World};
+
+/// Starts or stops a trial's clocks, by the site's latest report.
+pub(in crate::plan) fn note_health(world: &mut World, id: &Id, cluster: &Name) {
+    let Some(site) = world.site(id, cluster) else { return };
+    let (Some(trial), Some(seen)) = (&site.trial, world.last_seen(id, cluster, site.order)) else { return };
+    let health = seen.report.outcome.health;
+    let noted = Trial {
+        unwell_since: (health != Health::Ready).then(|| trial.unwell_since.unwrap_or(seen.since)),
+        failed_since: (health == Health::Failed).then(|| trial.failed_since.unwrap_or(seen.since)),
+        ..trial.clone()
+    };
+    if noted != *trial {
+        world.edit_site(id, cluster, |site| site.trial = Some(noted));
+    }
+}
 
 /// What a site on trial says about the change.
 #[derive(Clone, PartialEq)]
@@ -31,17 +46,19 @@ impl Pass<'_> {
         let outcome = self.frozen.outcome(self.id, name, site.order);
         let cause = outcome.map_or("it has not reported", |outcome| &outcome.message);
         let unwell_since = match (health, self.frozen.observed.get(name)) {
-            (Some((_, since)), _) if trial.has_been_ready => since,
             // An agent that has just restarted has yet to report.
-            (None, Some(observed)) if *link == Link::Connected => observed.since.max(site.ordered_at),
-            _ => site.ordered_at,
+            (None, Some(observed)) if *link == Link::Connected => Some(observed.since),
+            _ => trial.unwell_since,
         };
+        // A ruling on a conflict is a new order, which gets its time afresh.
+        let [unwell_since, failed_since] =
+            [unwell_since, trial.failed_since].map(|since| since.unwrap_or_default().max(site.ordered_at));
         let failure = match health {
             _ if *link == Link::Expected => None,
             // A conflict waits for the user's decision, up to the deadline.
-            Some((Health::Failed, since))
+            Some((Health::Failed, _))
                 if outcome.is_some_and(|outcome| outcome.conflicts.is_empty())
-                    && self.is_past(since + self.rollout.failure_grace.get()) =>
+                    && self.is_past(failed_since + self.rollout.failure_grace.get()) =>
             {
                 Some(format!("{name}: {cause}"))
             }
