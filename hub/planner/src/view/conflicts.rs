@@ -112,7 +112,7 @@ impl World {
             .collect();
         // Where a cluster holds a lost revision, the pool in the hub's own plan is not in use.
         pools.retain(|(pool, work, cluster)| {
-            let receipt = |stray: &'_ Stray| stray.holding.receipt.as_ref().map(|receipt| receipt.allocation.ue_pool);
+            let receipt = |stray: &Stray| stray.holding.receipt.as_ref().map(|receipt| receipt.allocation.ue_pool);
             self.blocking_stray(work, cluster).is_none_or(|stray| receipt(stray) == Some(*pool))
         });
         pools.sort_unstable();
