@@ -10,6 +10,7 @@ mod properties;
 mod relocation;
 mod rollback;
 mod sim;
+mod slices;
 mod staging;
 mod windows;
 

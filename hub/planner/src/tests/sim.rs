@@ -6,9 +6,10 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use slicefed_crds::{
     hub::{Id, Kind},
+    spoke::{NetworkSliceSpec, Role},
     values::Name,
     view::{Phase, SourceStatus},
-    work::{Content, Health, Holding, Outcome, Report},
+    work::{Association, Content, Health, Holding, Outcome, Reading, Report},
 };
 
 use super::documents::*;
@@ -27,6 +28,8 @@ pub struct Agent {
     pub held: BTreeMap<Id, (Holding, Option<Hashed<Content>>)>,
     /// Reported for every work, whatever its image.
     pub health: Option<Health>,
+    /// What every SMF says of its UPFs.
+    pub association: Option<Association>,
     last_epoch: u64,
 }
 
@@ -35,8 +38,40 @@ impl Agent {
         self.held.get(work)?.1.as_ref()?.objects.iter().find_map(|object| tag_in(object.json()))
     }
 
+    /// A function without an interface is reached at 198.18.0.N, on the cluster `edge-N`.
+    fn readings(&self, content: &Content, deployed: bool, message: &str) -> Vec<Reading> {
+        let service = [198, 18, 0, self.identity.cluster.rsplit('-').next().unwrap().parse().unwrap_or(0)].into();
+        let functions = content.objects.iter().flat_map(|object| {
+            match object.key().kind.as_str() {
+                "NetworkFunction" => vec![serde_json::from_value(object.to_value()["spec"].take()).ok()],
+                "NetworkSlice" => {
+                    let slice: NetworkSliceSpec = serde_json::from_value(object.to_value()["spec"].take()).unwrap();
+                    vec![Some(slice.upf_function()), slice.smf_function(service, service)]
+                }
+                _ => Vec::new(),
+            }
+            .into_iter()
+            .flatten()
+            .map(|function| (object.key().name.clone(), function))
+        });
+        let readings = functions.map(|(name, function)| Reading {
+            name,
+            role: function.role,
+            deployed,
+            message: message.into(),
+            addresses: function
+                .role
+                .planes()
+                .iter()
+                .map(|plane| (*plane, function.interface(*plane).map_or(service, |own| own.address)))
+                .collect(),
+            association: self.association.clone().filter(|_| function.role == Role::Smf),
+        });
+        readings.collect()
+    }
+
     fn reports(&self) -> Vec<(Id, Report)> {
-        let reports = self.held.iter().map(|(work, (holding, _))| {
+        let reports = self.held.iter().map(|(work, (holding, content))| {
             let (health, message) = match (self.health, self.tag(work)) {
                 _ if holding.removed => (Health::Removed, ""),
                 (Some(Health::Ready), _) => (Health::Ready, ""),
@@ -45,7 +80,9 @@ impl Agent {
                 (None, Some("slow")) => (Health::Progressing, "the pods are starting"),
                 (None, _) => (Health::Ready, ""),
             };
-            let outcome = Outcome { health, message: message.into(), ..Outcome::default() };
+            let functions =
+                content.iter().flat_map(|content| self.readings(content, health == Health::Ready, message)).collect();
+            let outcome = Outcome { health, message: message.into(), functions, ..Outcome::default() };
             (work.clone(), Report { revision: holding.revision, outcome })
         });
         reports.collect()
@@ -110,7 +147,8 @@ impl Sim {
             world.issue_token(secret.as_bytes(), token, labels, "alice", now)?;
             world.join(secret.as_bytes(), key, cluster, now)
         });
-        let agent = Agent { identity: joined.unwrap(), held: BTreeMap::new(), health: None, last_epoch: 0 };
+        let agent =
+            Agent { identity: joined.unwrap(), held: BTreeMap::new(), health: None, association: None, last_epoch: 0 };
         self.agents.insert(name(cluster), agent);
         self.connect(cluster);
     }
