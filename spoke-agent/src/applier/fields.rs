@@ -25,9 +25,15 @@ type Holders<'a> = Vec<(&'a Value, &'a Value)>;
 
 pub(super) fn lost(wanted: &Value, live: &Value) -> Vec<Lost> {
     let holders = list(&live["metadata"]["managedFields"]).iter().map(|entry| (entry, &entry["fieldsV1"])).collect();
-    let mut lost = Vec::new();
-    visit(wanted, live, &holders, &mut String::new(), &mut lost);
-    lost
+    let mut search = Search { is_custom: text(&wanted["apiVersion"]).contains('.'), lost: Vec::new() };
+    visit(wanted, live, &holders, &mut String::new(), &mut search);
+    search.lost
+}
+
+struct Search {
+    /// The kind may have free-form maps.
+    is_custom: bool,
+    lost: Vec<Lost>,
 }
 
 fn is_ours(entry: &Value) -> bool {
@@ -46,22 +52,26 @@ pub(super) fn step(key: &str) -> String {
     format!("/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
-fn visit(wanted: &Value, live: &Value, holders: &Holders, path: &mut String, lost: &mut Vec<Lost>) {
+fn visit(wanted: &Value, live: &Value, holders: &Holders, path: &mut String, search: &mut Search) {
     if wanted.is_null() || ["/apiVersion", "/kind", "/metadata/name", "/metadata/namespace"].contains(&path.as_str()) {
         return;
     }
     let ours = holders.iter().find(|(entry, _)| is_ours(entry)).map(|(_, set)| *set);
-    // Owned whole. A map also looks so once every field in it has been taken.
-    if ours.is_some_and(is_leaf) && (!wanted.is_object() || contains(live, wanted)) {
+    let is_divided = holders.iter().any(|(_, set)| !is_leaf(set));
+    // Owned whole, whatever a webhook made of it. A free-form map also looks so once every field in it has been taken.
+    let is_emptied = |fields: &serde_json::Map<String, Value>| {
+        let is_bare = search.is_custom && fields.keys().all(|key| live[key].is_null());
+        (is_divided || is_bare) && !contains(live, wanted)
+    };
+    if ours.is_some_and(is_leaf) && !wanted.as_object().is_some_and(is_emptied) {
         return;
     }
     let length = path.len();
-    let is_divided = holders.iter().any(|(_, set)| !is_leaf(set));
     match wanted {
         Value::Object(fields) if is_divided || holders.is_empty() => {
             for (key, value) in fields {
                 path.push_str(&step(key));
-                visit(value, &live[key], &below(holders, &format!("f:{key}")), path, lost);
+                visit(value, &live[key], &below(holders, &format!("f:{key}")), path, search);
                 path.truncate(length);
             }
         }
@@ -71,11 +81,11 @@ fn visit(wanted: &Value, live: &Value, holders: &Holders, path: &mut String, los
                 match member_for(item, holders) {
                     Some((member, identity)) => {
                         let twin = list(live).iter().find(|twin| has_identity(twin, &identity)).unwrap_or(&Value::Null);
-                        visit(item, twin, &below(holders, member), path, lost);
+                        visit(item, twin, &below(holders, member), path, search);
                     }
                     None => {
                         let differs = !list(live).iter().any(|twin| contains(twin, item));
-                        lost.push(Lost { path: path.clone(), manager: None, by_scale: false, differs });
+                        search.lost.push(Lost { path: path.clone(), manager: None, by_scale: false, differs });
                     }
                 }
                 path.truncate(length);
@@ -83,7 +93,7 @@ fn visit(wanted: &Value, live: &Value, holders: &Holders, path: &mut String, los
         }
         _ => {
             let taker = holders.iter().map(|(entry, _)| *entry).find(|entry| !is_ours(entry));
-            lost.push(Lost {
+            search.lost.push(Lost {
                 path: path.clone(),
                 manager: taker.map(|entry| text(&entry["manager"]).to_owned()),
                 by_scale: taker.is_some_and(|entry| entry["subresource"] == "scale"),
@@ -157,6 +167,17 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_map_that_is_owned_whole_is_lost_only_if_it_may_be_a_free_form_one_that_was_emptied() {
+        let count = |api_version: &str, map: Value| {
+            let managers = json!([{"manager": MANAGER, "operation": "Apply", "fieldsV1": {"f:map": {}}}]);
+            let live = json!({"metadata": {"managedFields": managers}, "map": map});
+            lost(&json!({"apiVersion": api_version, "map": {"a": "1"}}), &live).len()
+        };
+        assert_eq!([count("apps/v1", json!({})), count("example.com/v1", json!({"a": "normalised"}))], [0, 0]);
+        assert_eq!(count("example.com/v1", json!({})), 1);
+    }
 
     #[test]
     fn only_fields_that_someone_took_are_lost() {

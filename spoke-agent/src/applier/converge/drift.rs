@@ -71,10 +71,9 @@ impl Step<'_> {
 
     /// The fields that are others' to set, and one that is not, if possible with a culprit.
     pub(super) async fn sort_losses<'s>(&mut self, seen: &'s Seen) -> Result<(Vec<&'s Lost>, Option<&'s Lost>)> {
-        let was_applied = self.memory.applied.is(&self.hash);
         let (mut yielded, mut drifted) = (Vec::new(), Vec::new());
         for lost in &seen.lost {
-            if (was_applied || lost.manager.is_some()) && self.yields(lost, seen).await? {
+            if self.yields(lost, seen).await? {
                 yielded.push(lost);
             } else if lost.differs && !self.memory.dropped.contains(&lost.path) {
                 drifted.push(lost);
@@ -87,14 +86,14 @@ impl Step<'_> {
         let (key, rules) = (self.manifest.key(), &self.desired.content.policy.ignore_fields);
         let rules = rules.iter().filter(|rule| rule.target.as_ref().is_none_or(|target| target.matches(key)));
         if rules.flat_map(|rule| &rule.paths).any(|root| fields::is_within(&lost.path, root.as_str())) {
+            // In a new manifest, a field that nobody owns may be one that has yet to be set.
+            return Ok(lost.manager.is_some() || self.memory.applied.is(&self.hash));
+        }
+        if lost.by_scale && lost.manager.as_ref().is_some_and(|manager| !manager.starts_with("kubectl")) {
             return Ok(true);
         }
-        match &lost.manager {
-            // `kubectl scale` is a person, unless an autoscaler is in charge anyway.
-            Some(manager) if lost.by_scale && !manager.starts_with("kubectl") => Ok(true),
-            Some(_) if lost.by_scale || lost.path == "/spec/replicas" => self.is_autoscaled(seen).await,
-            _ => Ok(false),
-        }
+        // `kubectl scale` is a person, and scaling to zero leaves no manager, so these yield only to a declared autoscaler.
+        Ok((lost.by_scale || lost.path == "/spec/replicas") && self.is_autoscaled(seen).await?)
     }
 
     async fn is_autoscaled(&mut self, seen: &Seen) -> Result<bool> {

@@ -164,9 +164,9 @@ impl Step<'_> {
         let (health, cause) =
             trouble.filter(|(health, _)| *health >= judged.health).unwrap_or((judged.health, judged.message.clone()));
         let message = match health {
-            Health::Ready => (yielded.iter())
-                .find_map(|lost| Some(format!("{key}: {:.300} is left to {}", lost.path, lost.manager.as_ref()?)))
-                .unwrap_or_default(),
+            Health::Ready => yielded.first().map_or_else(String::new, |lost| {
+                format!("{key}: {:.300} is left to {}", lost.path, lost.manager.as_deref().unwrap_or(fields::UNKNOWN))
+            }),
             // Our own kinds name the child at fault, which is the root cause.
             _ if key.group == "slicefed.dev" && cause.contains('/') => cause,
             _ => format!("{key}: {cause}"),
