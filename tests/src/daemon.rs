@@ -48,6 +48,10 @@ impl Daemon {
         Self { child: command.stdin(Stdio::null()).stderr(file).spawn().unwrap(), log }
     }
 
+    pub fn pid(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn log(&self) -> String {
         fs::read_to_string(&self.log).unwrap()
     }
