@@ -56,6 +56,9 @@ pub(super) fn put(world: &mut World, id: &Id, cluster: &Name, version: Version, 
         peak: peak.filter(|_| !approved),
     };
     world.works[id].sites.insert(cluster.clone(), Arc::new(site));
+    if world.works[id].progress.guard.recent.contains_key(cluster) {
+        world.edit_progress(id, |progress| progress.guard.recent.retain(|name, _| name != cluster));
+    }
     fulfilled(world, id, cluster);
 }
 

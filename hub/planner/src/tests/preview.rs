@@ -51,3 +51,10 @@ fn after_a_rollback_it_shows_every_cluster_that_an_edit_would_reach() {
     let preview = plan(&sim, &with(source(Kind::FleetBundle, "a", "broken"), json!({"overrides": overrides})));
     assert_eq!(names(&preview.works[0].updated), "edge-1 edge-2");
 }
+
+#[test]
+fn it_counts_the_regional_budget_in_how_many_go_at_once() {
+    let (sim, _) = Sim::changing(6, Kind::FleetBundle, "1", &json!({}));
+    let rollout = json!({"maxUnavailable": 5, "maxUnavailablePer": {"label": "region", "value": 1}});
+    assert_eq!(plan(&sim, &staged(Kind::FleetBundle, "2", &rollout)).works[0].stages[0].at_once, 2);
+}

@@ -149,8 +149,9 @@ fn assert_same_plan(sim: &Sim, other: &World, what: &str) {
 /// Checks the orders that one transaction gave against the spec alone.
 fn assert_within_budget(before: &World, after: &World, id: &Id) {
     let (work, rollout) = (&after.works[id], after.objects[id].delivery().rollout);
-    let is_ready = |world: &World, name: &Name| {
-        let outcome = world.site(id, name).and_then(|site| world.outcome(id, name, site.order));
+    // By the latest reports: one that came with this transaction may be why the order was given.
+    let is_ready = |ordered_in: &World, name: &Name| {
+        let outcome = ordered_in.site(id, name).and_then(|site| after.outcome(id, name, site.order));
         outcome.is_some_and(|outcome| outcome.health == Health::Ready)
     };
     let region = |name: &Name| after.cluster(name).unwrap().object.metadata.labels.get("region");

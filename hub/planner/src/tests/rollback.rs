@@ -130,3 +130,11 @@ fn history_names_each_author_and_undo_skips_what_was_rolled_back() {
         assert_eq!(sim.on(&id, "3").len(), 2);
     }
 }
+
+#[test]
+fn a_cluster_that_a_rollback_did_not_cure_shows_as_failed() {
+    let (mut sim, id) = Sim::changing(2, Kind::FleetBundle, "2", &json!({}));
+    sim.agent("edge-1").health = Some(Health::Failed);
+    sim.pass(10);
+    assert_eq!((sim.phase(&id), sim.status(&id).summary.failed), (Phase::RolledBack, 1));
+}

@@ -142,10 +142,18 @@ impl World {
                 entries.iter().filter(|entry| entry.stage == index && changed.contains(entry.name)).collect();
             let is_budgeted = members.iter().any(|entry| entry.has_run());
             let stage = rollout.stages.get(index);
+            let within_groups = rollout.max_unavailable_per.as_ref().map_or(members.len(), |per_group| {
+                let groups: BTreeSet<_> = members.iter().map(|entry| entry.group).collect();
+                let at_once = groups.into_iter().map(|group| {
+                    let size = entries.iter().filter(|entry| entry.group == group).count();
+                    per_group.value.of(size).min(members.iter().filter(|entry| entry.group == group).count())
+                });
+                at_once.sum()
+            });
             (!members.is_empty()).then(|| StagePreview {
                 name: stage.map_or(if index == 0 { "all" } else { "the rest" }, |stage| &stage.name).to_owned(),
                 clusters: members.iter().map(|entry| entry.name.clone()).collect(),
-                at_once: if is_budgeted { budget(rollout, index, &entries).min(members.len()) } else { members.len() },
+                at_once: if is_budgeted { budget(rollout, index, &entries).min(within_groups) } else { members.len() },
                 approval: stage.is_some_and(|stage| stage.approval),
                 soak: stage.map_or(Period::default(), |stage| stage.soak),
             })

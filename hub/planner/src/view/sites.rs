@@ -57,6 +57,15 @@ impl World {
                 (SiteState::Unknown, format!("{}; the change waits for its return", describe_link(link)).into())
             }
             _ if *link != Link::Connected => (SiteState::Unknown, describe_link(link)),
+            // A change that waits must not hide trouble with what runs now.
+            (Some(wait), Some(outcome))
+                if !is_leaving
+                    && (outcome.health == Health::Failed
+                        || (outcome.health != Health::Ready && *wait == Wait::RolledBack)) =>
+            {
+                let (state, cause) = describe_outcome(outcome);
+                (state, format!("{cause}; {}", describe_wait(wait)).into())
+            }
             (Some(wait), _) => (SiteState::Waiting, describe_wait(wait).into()),
             _ if is_undecided => (
                 SiteState::Waiting,

@@ -176,7 +176,7 @@ fn rollout_status(id: &Id, object: &Object, work: &Work, status: &SourceStatus) 
         (_, Some(failure), _) => (
             Phase::RolledBack,
             format!(
-                "rolled back after {failure}. Edit it, or try again with `slicefed rollout resume {}`",
+                "the change failed on {failure}. Edit it, or try again with `slicefed rollout resume {}`",
                 id.argument()
             ),
         ),
