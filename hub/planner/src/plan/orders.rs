@@ -68,6 +68,9 @@ pub(super) fn put(world: &mut World, id: &Id, cluster: &Name, version: Version, 
     };
     world.edit_progress(id, |progress| progress.approved_restarts.retain(|(approved, _)| approved != cluster));
     world.works[id].sites.insert(cluster.clone(), Arc::new(site));
+    if world.works[id].progress.guard.recent.contains_key(cluster) {
+        world.edit_progress(id, |progress| progress.guard.recent.retain(|name, _| name != cluster));
+    }
     fulfilled(world, id, cluster);
 }
 
