@@ -43,4 +43,4 @@ lint:
 
 # Rewrites deploy/crds and docs/api.md from the types in crds/.
 generate:
-	SLICEFED_GENERATE=1 cargo test --workspace --lib generated_
+	SLICEFED_GENERATE=1 cargo test --workspace --lib --bins generated_

@@ -38,20 +38,22 @@ spec:
             description: Ranges that the hub carves per slice and site.
             properties:
               cidrs:
-                description: IPv4 ranges, used in order.
+                description: IPv4 and IPv6 ranges, used in order.
                 items:
-                  maxLength: 18
+                  maxLength: 43
                   type: string
                   x-kubernetes-validations:
-                  - message: >-
-                      must be an IPv4 range of /30 or wider with no host bits set, such as
-                      10.64.0.0/16
-                    rule: >-
-                      isCIDR(self) && cidr(self).ip().family() == 4 && cidr(self).prefixLength() <=
-                      30 && cidr(self) == cidr(self).masked()
+                  - message: "must be an address range with no host bits set, of /30 or wider (IPv6: /62), such as 10.64.0.0/16"
+                    rule: "isCIDR(self) && cidr(self).prefixLength() <= (cidr(self).ip().family() == 4 ? 30 : 62) && cidr(self) == cidr(self).masked()"
                 maxItems: 256
                 minItems: 1
                 type: array
+              quarantine:
+                default: 1h
+                description: How long a site's addresses rest after its removal is confirmed.
+                maxLength: 40
+                pattern: ^(0|([0-9]+(ms|s|m|h|d))+)$
+                type: string
             required:
             - cidrs
             type: object
@@ -64,6 +66,11 @@ spec:
                 minimum: 0.0
                 type: integer
               allocated:
+                default: 0
+                format: uint64
+                minimum: 0.0
+                type: integer
+              allocatedPrefixes:
                 default: 0
                 format: uint64
                 minimum: 0.0
@@ -101,6 +108,22 @@ spec:
                   type: object
                 type: array
               observedGeneration:
+                default: 0
+                format: uint64
+                minimum: 0.0
+                type: integer
+              prefixes:
+                default: 0
+                description: The same three for IPv6, in /64s.
+                format: uint64
+                minimum: 0.0
+                type: integer
+              quarantined:
+                default: 0
+                format: uint64
+                minimum: 0.0
+                type: integer
+              quarantinedPrefixes:
                 default: 0
                 format: uint64
                 minimum: 0.0

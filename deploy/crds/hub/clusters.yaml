@@ -49,18 +49,81 @@ spec:
               site:
                 description: What an administrator knows about the place.
                 properties:
+                  capacity:
+                    description: What all its slices together may be promised.
+                    properties:
+                      downlink:
+                        maxLength: 32
+                        nullable: true
+                        pattern: ^[0-9]+(\.[0-9]+)? ?(bps|[kKMGT]bps)$
+                        type: string
+                      maxUEs:
+                        maximum: 1000000.0
+                        minimum: 1.0
+                        nullable: true
+                        type: integer
+                      uplink:
+                        maxLength: 32
+                        nullable: true
+                        pattern: ^[0-9]+(\.[0-9]+)? ?(bps|[kKMGT]bps)$
+                        type: string
+                    type: object
+                  gtp5g:
+                    description: The gtp5g kernel module, in place of what its nodes report.
+                    maxLength: 18
+                    nullable: true
+                    pattern: ^v?[0-9]+\.[0-9]+\.[0-9]+$
+                    type: string
+                  networks:
+                    description: >-
+                      Multus networks. On any other plane, functions are reached through their
+                      Services.
+                    items:
+                      properties:
+                        attachment:
+                          description: A NetworkAttachmentDefinition with static IPAM, as `NAMESPACE/NAME`.
+                          maxLength: 127
+                          pattern: ^[-a-z0-9]+/[-a-z0-9]+$
+                          type: string
+                        cidr:
+                          description: The hub gives each function an address from it. No other site may use it.
+                          maxLength: 43
+                          type: string
+                          x-kubernetes-validations:
+                          - message: "must be an address range with no host bits set, of /30 or wider (IPv6: /62), such as 10.64.0.0/16"
+                            rule: "isCIDR(self) && cidr(self).prefixLength() <= (cidr(self).ip().family() == 4 ? 30 : 62) && cidr(self) == cidr(self).masked()"
+                        plane:
+                          description: One of the networks that a core uses.
+                          enum:
+                          - sbi
+                          - n2
+                          - n3
+                          - n4
+                          - n6
+                          type: string
+                        subnet:
+                          description: The link's subnet, if it is wider than `cidr`. Its first address is the gateway.
+                          maxLength: 43
+                          nullable: true
+                          type: string
+                          x-kubernetes-validations:
+                          - message: "must be an address range with no host bits set, of /30 or wider (IPv6: /62), such as 10.64.0.0/16"
+                            rule: "isCIDR(self) && cidr(self).prefixLength() <= (cidr(self).ip().family() == 4 ? 30 : 62) && cidr(self) == cidr(self).masked()"
+                      required:
+                      - attachment
+                      - cidr
+                      - plane
+                      type: object
+                    maxItems: 5
+                    type: array
                   reservedCidrs:
                     description: Pod, service and interface ranges, which the site's UE pools avoid.
                     items:
-                      maxLength: 18
+                      maxLength: 43
                       type: string
                       x-kubernetes-validations:
-                      - message: >-
-                          must be an IPv4 range of /30 or wider with no host bits set, such as
-                          10.64.0.0/16
-                        rule: >-
-                          isCIDR(self) && cidr(self).ip().family() == 4 && cidr(self).prefixLength() <=
-                          30 && cidr(self) == cidr(self).masked()
+                      - message: "must be an address range with no host bits set, of /30 or wider (IPv6: /62), such as 10.64.0.0/16"
+                        rule: "isCIDR(self) && cidr(self).prefixLength() <= (cidr(self).ip().family() == 4 ? 30 : 62) && cidr(self) == cidr(self).masked()"
                     maxItems: 256
                     type: array
                   tacs:
@@ -169,6 +232,12 @@ spec:
                         format: int64
                         type: integer
                     type: object
+                  gtp5g:
+                    default: []
+                    description: Distinct versions of the gtp5g module, from node labels.
+                    items:
+                      type: string
+                    type: array
                   kernels:
                     default: []
                     description: Distinct kernel versions.
@@ -182,6 +251,12 @@ spec:
                     default: 0
                     format: int64
                     type: integer
+                  ranges:
+                    default: []
+                    description: Pod and Service ranges, which the site's UE pools avoid.
+                    items:
+                      type: string
+                    type: array
                   readyNodes:
                     default: 0
                     format: int64
@@ -277,16 +352,8 @@ spec:
                       - Ready
                       type: string
                     uePool:
-                      maxLength: 18
                       nullable: true
                       type: string
-                      x-kubernetes-validations:
-                      - message: >-
-                          must be an IPv4 range of /30 or wider with no host bits set, such as
-                          10.64.0.0/16
-                        rule: >-
-                          isCIDR(self) && cidr(self).ip().family() == 4 && cidr(self).prefixLength() <=
-                          30 && cidr(self) == cidr(self).masked()
                     work:
                       maxLength: 160
                       type: string

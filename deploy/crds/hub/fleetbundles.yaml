@@ -542,16 +542,8 @@ spec:
                       - Ready
                       type: string
                     uePool:
-                      maxLength: 18
                       nullable: true
                       type: string
-                      x-kubernetes-validations:
-                      - message: >-
-                          must be an IPv4 range of /30 or wider with no host bits set, such as
-                          10.64.0.0/16
-                        rule: >-
-                          isCIDR(self) && cidr(self).ip().family() == 4 && cidr(self).prefixLength() <=
-                          30 && cidr(self) == cidr(self).masked()
                     work:
                       maxLength: 160
                       type: string
@@ -563,7 +555,7 @@ spec:
                 type: array
               conditions:
                 default: []
-                description: "`Ready`, `Progressing` and `Conflicted`."
+                description: "`Ready`, `Progressing` and `Conflicted`; for an intent also `Deployed`, `Associated` and `Served`."
                 items:
                   properties:
                     lastTransitionTime:
@@ -677,6 +669,11 @@ spec:
                 type: object
               unenforced:
                 description: Requested attributes that nothing enforces.
+                items:
+                  type: string
+                type: array
+              warnings:
+                description: What may keep UEs from using a slice that is otherwise sound.
                 items:
                   type: string
                 type: array

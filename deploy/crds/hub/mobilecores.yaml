@@ -46,6 +46,12 @@ spec:
                 - IfMatching
                 - Always
                 type: string
+              databaseUri:
+                description: The subscriber database, if one exists already.
+                maxLength: 500
+                nullable: true
+                pattern: ^mongodb://[-A-Za-z0-9.:,\[\]]+/[-A-Za-z0-9_]+$
+                type: string
               deletionPolicy:
                 default: Delete
                 description: What removal does to the objects.
@@ -89,6 +95,32 @@ spec:
                 maxItems: 2
                 minItems: 1
                 type: array
+              existing:
+                description: Shared functions that exist already, and that slicefed leaves out.
+                items:
+                  enum:
+                  - Database
+                  - NRF
+                  - UDR
+                  - UDM
+                  - AUSF
+                  - BSF
+                  - PCF
+                  - UPF
+                  - SMF
+                  - NSSF
+                  - AMF
+                  type: string
+                type: array
+              exposure:
+                default: LoadBalancer
+                description: >-
+                  How functions are reached where a site has no Multus network. `ClusterIP` needs
+                  routed Service ranges.
+                enum:
+                - ClusterIP
+                - LoadBalancer
+                type: string
               ignoreFields:
                 items:
                   description: Fields that others may change. slicefed sets them until someone else does.
@@ -117,15 +149,27 @@ spec:
                   - paths
                   type: object
                 type: array
-              image:
-                default: gradiant/open5gs:2.7.5
-                description: For every function of the network.
-                maxLength: 512
-                pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.:/@]*[A-Za-z0-9])?$
-                type: string
+              images:
+                additionalProperties:
+                  maxLength: 512
+                  pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.:/@]*[A-Za-z0-9])?$
+                  type: string
+                description: >-
+                  By role, in place of the provider's own images. Slices' SMFs and UPFs follow it
+                  too.
+                type: object
+              maxUEs:
+                default: 1000
+                description: Sizes the shared functions.
+                maximum: 1000000.0
+                minimum: 1.0
+                type: integer
               nrfUri:
-                description: Where every site's SMF reaches the NRF.
+                description: >-
+                  Where every function reaches the NRF, in place of the address that it is given
+                  or reports.
                 maxLength: 300
+                nullable: true
                 pattern: ^https?://[-A-Za-z0-9.:\[\]]+$
                 type: string
               onDrift:
@@ -236,7 +280,9 @@ spec:
                 maxItems: 1024
                 type: array
               placement:
-                description: Where slicefed runs the NRF. Absent when the network has one already.
+                description: >-
+                  The first cluster gets every shared function, and any other an AMF for its own
+                  TACs. Absent if they all exist already.
                 nullable: true
                 properties:
                   cel:
@@ -369,6 +415,7 @@ spec:
                 default: open5gs
                 enum:
                 - open5gs
+                - free5gc
                 type: string
               rollout:
                 default:
@@ -511,8 +558,32 @@ spec:
                       type: object
                     type: array
                 type: object
+              sharedRestarts:
+                default: Approval
+                description: >-
+                  When a change may restart a serving AMF or central SMF. A window under
+                  `rollout` also allows it.
+                enum:
+                - Approval
+                - Anytime
+                type: string
+              tacs:
+                description: >-
+                  Tracking areas beside those of the sites that have slices. TAC 1, if there are
+                  none at all.
+                items:
+                  maximum: 16777215.0
+                  minimum: 0.0
+                  type: integer
+                maxItems: 256
+                type: array
+              version:
+                description: "The provider's release: 2.7.5 for Open5GS and 4.2.2 for free5GC, if absent."
+                maxLength: 18
+                nullable: true
+                pattern: ^v?[0-9]+\.[0-9]+\.[0-9]+$
+                type: string
             required:
-            - nrfUri
             - plmns
             type: object
           status:
@@ -585,16 +656,8 @@ spec:
                       - Ready
                       type: string
                     uePool:
-                      maxLength: 18
                       nullable: true
                       type: string
-                      x-kubernetes-validations:
-                      - message: >-
-                          must be an IPv4 range of /30 or wider with no host bits set, such as
-                          10.64.0.0/16
-                        rule: >-
-                          isCIDR(self) && cidr(self).ip().family() == 4 && cidr(self).prefixLength() <=
-                          30 && cidr(self) == cidr(self).masked()
                     work:
                       maxLength: 160
                       type: string
@@ -606,7 +669,7 @@ spec:
                 type: array
               conditions:
                 default: []
-                description: "`Ready`, `Progressing` and `Conflicted`."
+                description: "`Ready`, `Progressing` and `Conflicted`; for an intent also `Deployed`, `Associated` and `Served`."
                 items:
                   properties:
                     lastTransitionTime:
@@ -720,6 +783,11 @@ spec:
                 type: object
               unenforced:
                 description: Requested attributes that nothing enforces.
+                items:
+                  type: string
+                type: array
+              warnings:
+                description: What may keep UEs from using a slice that is otherwise sound.
                 items:
                   type: string
                 type: array

@@ -99,6 +99,12 @@ spec:
                 pattern: >-
                   ^[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?(\.[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)*$
                 type: string
+              drainDeadline:
+                default: 10m
+                description: How long removal waits for the AMF to drop the slice, and for sessions to end.
+                maxLength: 40
+                pattern: ^(0|([0-9]+(ms|s|m|h|d))+)$
+                type: string
               ignoreFields:
                 items:
                   description: Fields that others may change. slicefed sets them until someone else does.
@@ -133,12 +139,6 @@ spec:
                 nullable: true
                 pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.:/@]*[A-Za-z0-9])?$
                 type: string
-              maxUEs:
-                description: UEs at each site, in place of the template's number.
-                maximum: 1000000.0
-                minimum: 1.0
-                nullable: true
-                type: integer
               onDrift:
                 default: Repair
                 description: What to do when someone edits or deletes a managed object.
@@ -246,6 +246,41 @@ spec:
                   type: object
                 maxItems: 1024
                 type: array
+              parameters:
+                description: In place of the template's own values, within its bounds.
+                properties:
+                  downlinkPerUE:
+                    maxLength: 32
+                    nullable: true
+                    pattern: ^[0-9]+(\.[0-9]+)? ?(bps|[kKMGT]bps)$
+                    type: string
+                  fiveQi:
+                    format: uint8
+                    maximum: 255.0
+                    minimum: 0.0
+                    nullable: true
+                    type: integer
+                  guaranteedDownlink:
+                    maxLength: 32
+                    nullable: true
+                    pattern: ^[0-9]+(\.[0-9]+)? ?(bps|[kKMGT]bps)$
+                    type: string
+                  guaranteedUplink:
+                    maxLength: 32
+                    nullable: true
+                    pattern: ^[0-9]+(\.[0-9]+)? ?(bps|[kKMGT]bps)$
+                    type: string
+                  maxUEs:
+                    maximum: 1000000.0
+                    minimum: 1.0
+                    nullable: true
+                    type: integer
+                  uplinkPerUE:
+                    maxLength: 32
+                    nullable: true
+                    pattern: ^[0-9]+(\.[0-9]+)? ?(bps|[kKMGT]bps)$
+                    type: string
+                type: object
               placement:
                 description: Which clusters get the work. A cluster must pass every filter that is given.
                 properties:
@@ -497,8 +532,19 @@ spec:
                       type: object
                     type: array
                 type: object
+              sessionType:
+                default: IPv4
+                description: Which addresses a UE gets.
+                enum:
+                - IPv4
+                - IPv6
+                - IPv4v6
+                type: string
               snssai:
                 properties:
+                  allocateSd:
+                    description: "Without `sd`: the hub picks a free one, and keeps it."
+                    type: boolean
                   sd:
                     description: Six hex digits.
                     maxLength: 6
@@ -521,6 +567,34 @@ spec:
                 maxLength: 63
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                 type: string
+              templateVersion:
+                description: >-
+                  The hub fills in the newest when the intent is made, and it stays until you
+                  change it.
+                maximum: 1000000.0
+                minimum: 1.0
+                nullable: true
+                type: integer
+              topology:
+                description: In place of the template's.
+                nullable: true
+                properties:
+                  dnnPerSite:
+                    description: Each site gets the DNN `DNN.CLUSTER`.
+                    type: boolean
+                  loadSharing:
+                    description: >-
+                      A UE may be served by any of several sites, so their SMFs need not be told
+                      apart.
+                    type: boolean
+                  smf:
+                    default: PerSite
+                    description: "`Central` is one SMF for all sites, beside the core's NRF. It needs `dnnPerSite`."
+                    enum:
+                    - PerSite
+                    - Central
+                    type: string
+                type: object
             required:
             - dnn
             - placement
@@ -596,16 +670,8 @@ spec:
                       - Ready
                       type: string
                     uePool:
-                      maxLength: 18
                       nullable: true
                       type: string
-                      x-kubernetes-validations:
-                      - message: >-
-                          must be an IPv4 range of /30 or wider with no host bits set, such as
-                          10.64.0.0/16
-                        rule: >-
-                          isCIDR(self) && cidr(self).ip().family() == 4 && cidr(self).prefixLength() <=
-                          30 && cidr(self) == cidr(self).masked()
                     work:
                       maxLength: 160
                       type: string
@@ -617,7 +683,7 @@ spec:
                 type: array
               conditions:
                 default: []
-                description: "`Ready`, `Progressing` and `Conflicted`."
+                description: "`Ready`, `Progressing` and `Conflicted`; for an intent also `Deployed`, `Associated` and `Served`."
                 items:
                   properties:
                     lastTransitionTime:
@@ -731,6 +797,11 @@ spec:
                 type: object
               unenforced:
                 description: Requested attributes that nothing enforces.
+                items:
+                  type: string
+                type: array
+              warnings:
+                description: What may keep UEs from using a slice that is otherwise sound.
                 items:
                   type: string
                 type: array

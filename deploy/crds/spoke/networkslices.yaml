@@ -58,10 +58,12 @@ spec:
                 maxItems: 2
                 minItems: 1
                 type: array
-              image:
-                default: gradiant/open5gs:2.7.5
-                maxLength: 512
-                pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.:/@]*[A-Za-z0-9])?$
+              exposure:
+                default: ClusterIP
+                description: The type of a function's Service.
+                enum:
+                - ClusterIP
+                - LoadBalancer
                 type: string
               maxUEs:
                 default: 1000
@@ -95,12 +97,23 @@ spec:
                 default: open5gs
                 enum:
                 - open5gs
+                - free5gc
                 type: string
               qos:
-                description: Recorded on the slice. Nothing that slicefed deploys enforces it.
+                description: >-
+                  Checked against policies, like `region`. Nothing that slicefed deploys enforces
+                  it on traffic.
                 nullable: true
                 properties:
+                  arpPriority:
+                    default: 8
+                    description: "Allocation and retention priority: 1 is the highest, 15 the lowest."
+                    format: uint8
+                    maximum: 15.0
+                    minimum: 1.0
+                    type: integer
                   downlinkPerUE:
+                    description: "`dLThptPerUE`."
                     maxLength: 32
                     pattern: ^[0-9]+(\.[0-9]+)? ?(bps|[kKMGT]bps)$
                     type: string
@@ -110,7 +123,31 @@ spec:
                     maximum: 255.0
                     minimum: 0.0
                     type: integer
+                  guaranteedDownlink:
+                    description: "`dLThptPerSlice.guaThpt`, likewise."
+                    maxLength: 32
+                    pattern: ^[0-9]+(\.[0-9]+)? ?(bps|[kKMGT]bps)$
+                    type: string
+                  guaranteedUplink:
+                    description: "`uLThptPerSlice.guaThpt`, at each site. Counts against the site's capacity."
+                    maxLength: 32
+                    pattern: ^[0-9]+(\.[0-9]+)? ?(bps|[kKMGT]bps)$
+                    type: string
+                  latencyMs:
+                    description: "`dLLatency` and `uLLatency`."
+                    maximum: 1000000.0
+                    minimum: 1.0
+                    nullable: true
+                    type: integer
+                  sharing:
+                    default: Shared
+                    description: "`networkSliceSharingIndicator`."
+                    enum:
+                    - Shared
+                    - NonShared
+                    type: string
                   uplinkPerUE:
+                    description: "`uLThptPerUE`."
                     maxLength: 32
                     pattern: ^[0-9]+(\.[0-9]+)? ?(bps|[kKMGT]bps)$
                     type: string
@@ -119,6 +156,14 @@ spec:
                 - fiveQi
                 - uplinkPerUE
                 type: object
+              region:
+                maxLength: 63
+                nullable: true
+                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                type: string
+              remoteSmf:
+                description: The SMF runs elsewhere, so only the UPF is made here.
+                type: boolean
               rendering:
                 default: v1
                 description: |-
@@ -127,6 +172,81 @@ spec:
                 enum:
                 - v1
                 type: string
+              secondUePool:
+                description: An IPv6 range beside an IPv4 `uePool`, for dual-stack sessions.
+                maxLength: 43
+                nullable: true
+                type: string
+                x-kubernetes-validations:
+                - message: "must be an address range with no host bits set, of /30 or wider (IPv6: /62), such as 10.64.0.0/16"
+                  rule: "isCIDR(self) && cidr(self).prefixLength() <= (cidr(self).ip().family() == 4 ? 30 : 62) && cidr(self) == cidr(self).masked()"
+              smf:
+                default:
+                  requests:
+                    cpuMillis: 100
+                    memoryMiB: 128
+                description: What differs between a slice's functions.
+                properties:
+                  image:
+                    description: The provider's own, if absent.
+                    maxLength: 512
+                    nullable: true
+                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.:/@]*[A-Za-z0-9])?$
+                    type: string
+                  interfaces:
+                    items:
+                      description: A Multus interface with a static address.
+                      properties:
+                        address:
+                          format: ipv4
+                          type: string
+                        attachment:
+                          description: A NetworkAttachmentDefinition with static IPAM, as `NAMESPACE/NAME`.
+                          maxLength: 127
+                          pattern: ^[-a-z0-9]+/[-a-z0-9]+$
+                          type: string
+                        plane:
+                          description: One of the networks that a core uses.
+                          enum:
+                          - sbi
+                          - n2
+                          - n3
+                          - n4
+                          - n6
+                          type: string
+                        subnet:
+                          description: Its first address is the gateway.
+                          maxLength: 43
+                          type: string
+                          x-kubernetes-validations:
+                          - message: "must be an address range with no host bits set, of /30 or wider (IPv6: /62), such as 10.64.0.0/16"
+                            rule: "isCIDR(self) && cidr(self).prefixLength() <= (cidr(self).ip().family() == 4 ? 30 : 62) && cidr(self) == cidr(self).masked()"
+                      required:
+                      - address
+                      - attachment
+                      - plane
+                      - subnet
+                      type: object
+                    maxItems: 5
+                    type: array
+                  requests:
+                    default:
+                      cpuMillis: 100
+                      memoryMiB: 128
+                    description: What a function's container requests.
+                    properties:
+                      cpuMillis:
+                        default: 100
+                        format: uint32
+                        minimum: 0.0
+                        type: integer
+                      memoryMiB:
+                        default: 128
+                        format: uint32
+                        minimum: 0.0
+                        type: integer
+                    type: object
+                type: object
               snssai:
                 description: A slice's identity within a network.
                 properties:
@@ -158,15 +278,78 @@ spec:
                 type: array
               uePool:
                 description: The addresses of this site's UEs.
-                maxLength: 18
+                maxLength: 43
                 type: string
                 x-kubernetes-validations:
-                - message: >-
-                    must be an IPv4 range of /30 or wider with no host bits set, such as
-                    10.64.0.0/16
-                  rule: >-
-                    isCIDR(self) && cidr(self).ip().family() == 4 && cidr(self).prefixLength() <=
-                    30 && cidr(self) == cidr(self).masked()
+                - message: "must be an address range with no host bits set, of /30 or wider (IPv6: /62), such as 10.64.0.0/16"
+                  rule: "isCIDR(self) && cidr(self).prefixLength() <= (cidr(self).ip().family() == 4 ? 30 : 62) && cidr(self) == cidr(self).masked()"
+              upf:
+                default:
+                  requests:
+                    cpuMillis: 100
+                    memoryMiB: 128
+                description: What differs between a slice's functions.
+                properties:
+                  image:
+                    description: The provider's own, if absent.
+                    maxLength: 512
+                    nullable: true
+                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.:/@]*[A-Za-z0-9])?$
+                    type: string
+                  interfaces:
+                    items:
+                      description: A Multus interface with a static address.
+                      properties:
+                        address:
+                          format: ipv4
+                          type: string
+                        attachment:
+                          description: A NetworkAttachmentDefinition with static IPAM, as `NAMESPACE/NAME`.
+                          maxLength: 127
+                          pattern: ^[-a-z0-9]+/[-a-z0-9]+$
+                          type: string
+                        plane:
+                          description: One of the networks that a core uses.
+                          enum:
+                          - sbi
+                          - n2
+                          - n3
+                          - n4
+                          - n6
+                          type: string
+                        subnet:
+                          description: Its first address is the gateway.
+                          maxLength: 43
+                          type: string
+                          x-kubernetes-validations:
+                          - message: "must be an address range with no host bits set, of /30 or wider (IPv6: /62), such as 10.64.0.0/16"
+                            rule: "isCIDR(self) && cidr(self).prefixLength() <= (cidr(self).ip().family() == 4 ? 30 : 62) && cidr(self) == cidr(self).masked()"
+                      required:
+                      - address
+                      - attachment
+                      - plane
+                      - subnet
+                      type: object
+                    maxItems: 5
+                    type: array
+                  requests:
+                    default:
+                      cpuMillis: 100
+                      memoryMiB: 128
+                    description: What a function's container requests.
+                    properties:
+                      cpuMillis:
+                        default: 100
+                        format: uint32
+                        minimum: 0.0
+                        type: integer
+                      memoryMiB:
+                        default: 128
+                        format: uint32
+                        minimum: 0.0
+                        type: integer
+                    type: object
+                type: object
             required:
             - dnn
             - nrfUri
@@ -178,10 +361,6 @@ spec:
             description: The status of every locally reconciled kind.
             nullable: true
             properties:
-              address:
-                description: A function's address inside the cluster.
-                nullable: true
-                type: string
               conditions:
                 default: []
                 items:
@@ -245,6 +424,65 @@ spec:
                   - object
                   - other
                   - type
+                  type: object
+                type: array
+              functions:
+                default: []
+                description: A function's own reading, or those of a slice's functions.
+                items:
+                  description: How one network function stands.
+                  properties:
+                    addresses:
+                      additionalProperties:
+                        type: string
+                      description: Where its peers reach it.
+                      type: object
+                    association:
+                      description: For an SMF.
+                      nullable: true
+                      properties:
+                        hasSessions:
+                          description: It is known to have sessions, which a removal would cut.
+                          type: boolean
+                        message:
+                          description: The evidence, or why there is none.
+                          type: string
+                        status:
+                          enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                          type: string
+                      required:
+                      - message
+                      - status
+                      type: object
+                    deployed:
+                      description: Its pod is available.
+                      type: boolean
+                    message:
+                      description: Why not.
+                      type: string
+                    name:
+                      type: string
+                    role:
+                      enum:
+                      - Database
+                      - NRF
+                      - UDR
+                      - UDM
+                      - AUSF
+                      - BSF
+                      - PCF
+                      - UPF
+                      - SMF
+                      - NSSF
+                      - AMF
+                      type: string
+                  required:
+                  - deployed
+                  - name
+                  - role
                   type: object
                 type: array
               inventory:

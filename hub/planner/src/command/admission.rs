@@ -18,14 +18,9 @@ use crate::{
     state::{Wait, World},
 };
 
-fn refusals(
-    applied: &[Applied],
-    mut check: impl FnMut(usize, &Applied) -> Result<(), Problem>,
-) -> Result<(), Vec<Refusal>> {
-    let refused = applied
-        .iter()
-        .enumerate()
-        .filter_map(|(document, one)| Some(Refusal { document, problem: check(document, one).err()? }));
+fn refusals(applied: &[Applied], mut check: impl FnMut(&Applied) -> Result<(), Problem>) -> Result<(), Vec<Refusal>> {
+    let refused =
+        applied.iter().enumerate().filter_map(|(document, one)| Some(Refusal { document, problem: check(one).err()? }));
     let refused: Vec<_> = refused.collect();
     if refused.is_empty() { Ok(()) } else { Err(refused) }
 }
@@ -38,6 +33,11 @@ fn affected<'a>(world: &'a World, id: &'a Id) -> impl Iterator<Item = &'a Id> {
     id.kind.is_source().then_some(id).into_iter().chain(users.map(|(intent, _)| intent))
 }
 
+/// These answer for their own problems.
+fn edited(applied: &[Applied]) -> BTreeSet<&Id> {
+    applied.iter().filter(|one| one.change != Change::Unchanged).map(|one| &one.id).collect()
+}
+
 /// Another object's problem, as the applied document's.
 fn on_behalf(problem: Problem, work: &Id, document: &Id) -> Problem {
     if work == document { problem } else { Problem::at("spec", format!("this would break {work}: {problem}")) }
@@ -45,7 +45,8 @@ fn on_behalf(problem: Problem, work: &Id, document: &Id) -> Problem {
 
 pub(super) fn check_objects(before: &World, world: &World, applied: &[Applied]) -> Result<(), Vec<Refusal>> {
     let (mut owners, mut ranges, mut slices) = (None, None, None);
-    refusals(applied, |_, Applied { id, change }| {
+    let edited = edited(applied);
+    refusals(applied, |Applied { id, change }| {
         if *change == Change::Unchanged {
             return Ok(());
         }
@@ -55,15 +56,17 @@ pub(super) fn check_objects(before: &World, world: &World, applied: &[Applied]) 
         check_cluster(before, world, id)?;
         check_core(before, world, id)?;
         check_policy(world, id)?;
-        affected(world, id).filter(|work| !world.objects[*work].is_deleting()).try_for_each(|work| {
-            let recipe = check_source(world, work).map_err(|problem| on_behalf(problem, work, id))?;
-            let Some(slice) = recipe.slice() else { return Ok(()) };
-            let owners = owners.get_or_insert_with(|| snssai_owners(before, world));
-            let slices = slices.get_or_insert_with(|| slices_by_core(world));
-            claim_snssai(owners, work, slice)
-                .and_then(|()| check_slice_count(before, world, work, slices))
-                .map_err(|problem| on_behalf(problem, work, id))
-        })
+        affected(world, id)
+            .filter(|work| (*work == id || !edited.contains(work)) && !world.objects[*work].is_deleting())
+            .try_for_each(|work| {
+                let recipe = check_source(world, work).map_err(|problem| on_behalf(problem, work, id))?;
+                let Some(slice) = recipe.slice() else { return Ok(()) };
+                let owners = owners.get_or_insert_with(|| snssai_owners(before, world));
+                let slices = slices.get_or_insert_with(|| slices_by_core(world));
+                claim_snssai(owners, work, slice)
+                    .and_then(|()| check_slice_count(before, world, work, slices))
+                    .map_err(|problem| on_behalf(problem, work, id))
+            })
     })
 }
 
@@ -266,9 +269,14 @@ fn claim_snssai(owners: &mut Owners, id: &Id, slice: &Slice) -> Result<(), Probl
 
 /// Refuses what could not be rendered or allocated for some cluster.
 pub(super) fn check_plans(before: &World, world: &World, applied: &[Applied]) -> Result<(), Vec<Refusal>> {
-    refusals(applied, |_, Applied { id, .. }| {
+    let edited = edited(applied);
+    refusals(applied, |Applied { id, .. }| {
         let at_cluster = world.works.keys().take_while(|_| id.kind == Kind::Cluster);
-        for (work, plan) in affected(world, id).chain(at_cluster).filter_map(|work| world.works.get_key_value(work)) {
+        for (work, plan) in affected(world, id)
+            .chain(at_cluster)
+            .filter(|work| *work == id || !edited.contains(work))
+            .filter_map(|work| world.works.get_key_value(work))
+        {
             let concerned = if id.kind == Kind::Cluster {
                 plan.pending.range::<_, Name>(&id.name..=&id.name)
             } else {

@@ -41,8 +41,12 @@ impl Drafter {
             Some(wiring) => (core, wiring.nrf.clone(), world.key.digest_json("wiring", &wiring.nrf)),
             None => Default::default(),
         };
+        // If the fault lay in its core, an earlier generation would be no better.
+        let is_own_fault = progress.changed <= world.objects[id].edited;
         let is_good = |past: &&Past| {
-            progress.rolled_back.is_some() && progress.results.get(&past.generation) == Some(&HistoryResult::Complete)
+            is_own_fault
+                && progress.rolled_back.is_some()
+                && progress.results.get(&past.generation) == Some(&HistoryResult::Complete)
         };
         let fallback = history.iter().rev().find(is_good).and_then(|past| {
             let recipe = Recipe::new(world, id, &past.spec).ok()?;

@@ -8,7 +8,7 @@ use slicefed_crds::{
     work::DeletionPolicy,
 };
 
-use crate::state::{Wait, World};
+use crate::state::{Link, Wait, World};
 
 /// What a removal that has been due `since` still waits for, and until when.
 pub(super) fn obstacle(
@@ -30,6 +30,10 @@ pub(super) fn obstacle(
     };
     if let Some((core, _)) = world.core(&intent.core).filter(|(core, _)| object.is_deleting() && is_listed(core)) {
         return Some((Wait::Withdrawal(core, until), until));
+    }
+    // Just after a start of the hub, nothing is known of them yet.
+    if *world.link(cluster) == Link::Expected {
+        return Some((Wait::Sessions(until), until));
     }
     let mut associations =
         world.outcome(id, cluster, site.order)?.functions.iter().filter_map(|function| function.association.as_ref());

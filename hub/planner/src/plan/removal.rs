@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use slicefed_crds::{
     hub::Id,
+    spoke::Role,
     values::Name,
     work::{DeletionPolicy, Health},
 };
@@ -59,6 +60,9 @@ pub(super) fn advance(world: &mut World, id: &Id, now: Timestamp) {
             orders::defer(world, id, name, Wait::Paused);
         } else if chooses && (!replaced || (relocated && work.shortfall > 0)) {
             orders::defer(world, id, name, Wait::Replacement);
+        } else if holds_subscribers(world, id, name) {
+            guard.held.insert(name.clone());
+            orders::defer(world, id, name, Wait::RemovalHeld);
         } else if chooses && relocated {
             going.push(name);
         } else {
@@ -66,11 +70,8 @@ pub(super) fn advance(world: &mut World, id: &Id, now: Timestamp) {
         }
     }
 
-    // Clusters that got the work because of the same change must not water down the count.
-    let (gone, left) = (
-        unasked.len() + guard.recent.len(),
-        staying().filter(|(_, site)| site.terms.since < object.edited || site.good.is_some()).count(),
-    );
+    // A hold is stored, so clusters that get the work through the same change cannot water the count down later.
+    let (gone, left) = (unasked.len() + guard.recent.len(), staying().count());
     if !guard.held.is_empty() || left == 0 || (gone > 1 && gone * 4 > gone + left) {
         for name in unasked {
             guard.held.insert(name.clone());
@@ -95,6 +96,13 @@ pub(super) fn advance(world: &mut World, id: &Id, now: Timestamp) {
     }
     note_drain(world, id, drain_at);
     world.edit_progress(id, |progress| progress.guard = guard);
+}
+
+/// The subscriber database does not move with its core.
+fn holds_subscribers(world: &World, id: &Id, cluster: &Name) -> bool {
+    let is_home =
+        world.site(id, cluster).and_then(|site| site.good.as_ref()?.core.as_ref()).is_some_and(|site| site.is_home);
+    is_home && world.core_of(id).is_some_and(|(_, core)| core.runs(Role::Database))
 }
 
 fn note_drain(world: &mut World, id: &Id, until: Option<Timestamp>) {

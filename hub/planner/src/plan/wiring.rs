@@ -96,7 +96,7 @@ impl World {
 
     fn nrf(&self, id: &Id, core: &MobileCoreSpec) -> Option<HttpUri> {
         core.nrf_uri.clone().or_else(|| {
-            let (_, home, _) = self.core_sites(id).find(|(.., site)| site.is_home())?;
+            let (_, home, _) = self.core_sites(id).find(|(.., site)| site.is_home)?;
             format!("http://{}:{}", home.address(Role::Nrf, Plane::Sbi)?, core.provider.sbi_port()).parse().ok()
         })
     }
@@ -129,10 +129,12 @@ pub(super) fn refresh(world: &mut World, before: &World) -> BTreeSet<Id> {
                 None => drop(new.offers.remove(intent)),
             }
         }
-        let others = frozen.core_sites(id).filter(|(.., site)| !site.is_home());
+        new.has_home = frozen.core_sites(id).any(|(.., site)| site.is_home);
+        let others = frozen.core_sites(id).filter(|(.., site)| !site.is_home);
         new.tacs_elsewhere = others.filter_map(|(name, ..)| tacs(&frozen, name)).flatten().collect();
-        if (&new.nrf, &new.offers, &new.tacs_elsewhere) != (&old.nrf, &old.offers, &old.tacs_elsewhere) {
-            new.digest = frozen.key.digest_json("wiring", &(&new.nrf, &new.offers, &new.tacs_elsewhere));
+        new.digest = old.digest;
+        if new != **old {
+            new.digest = frozen.key.digest_json("wiring", &(new.has_home, &new.nrf, &new.offers, &new.tacs_elsewhere));
             stale.extend((new.nrf != old.nrf).then(slices).into_iter().flatten().chain([id]).cloned());
             world.works[id].wiring = Arc::new(new);
         }

@@ -108,7 +108,7 @@ impl Core {
     /// Until the NRF has an address, only it and the database can be made.
     pub fn for_site(&self, cluster: ClusterRef, site: &CoreSite, nrf: Option<&HttpUri>) -> Vec<Manifest> {
         let roles = self
-            .roles(site.is_home())
+            .roles(site.is_home)
             .into_iter()
             .filter(|role| nrf.is_some() || matches!(role, Role::Database | Role::Nrf));
         let shared =

@@ -49,6 +49,8 @@ impl Served {
 /// A core's inputs that no user writes. It is derived from stored sites, never from who is connected.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Wiring {
+    /// Without one, the next cluster to be rendered becomes it.
+    pub has_home: bool,
     /// Absent until the NRF has an address.
     pub nrf: Option<HttpUri>,
     /// What each slice that runs needs of the shared functions.
@@ -62,21 +64,14 @@ pub struct Wiring {
 /// What a core holds in one cluster.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CoreSite {
-    /// Its AMF Set ID. The cluster with the first has every shared function; any other has an AMF alone.
+    /// One cluster, the home, has every shared function. Any other has an AMF alone.
+    pub is_home: bool,
     pub amf_set: u16,
     pub addresses: Vec<Address>,
     /// `tacs` are this cluster's AMF's own.
     pub served: Arc<Served>,
     /// Those of the whole network, for the NSSF.
     pub all_tacs: BTreeSet<Tac>,
-}
-
-impl CoreSite {
-    pub const HOME: u16 = 1;
-
-    pub fn is_home(&self) -> bool {
-        self.amf_set == Self::HOME
-    }
 }
 
 /// What a removed site held. Routes, caches and stray packets may still name it.

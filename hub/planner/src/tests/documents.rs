@@ -56,7 +56,7 @@ pub fn source(kind: Kind, name: &str, tag: &str) -> Value {
         }
         Kind::MobileCore => {
             let plmns = json!([{"mcc": "999", "mnc": format!("{serial:03}")}]);
-            json!({"plmns": plmns, "nrfUri": "http://nrf.invalid:7777", "images": {"AMF": image}})
+            json!({"plmns": plmns, "nrfUri": "http://nrf.invalid:7777", "databaseUri": "mongodb://db/core", "images": {"AMF": image}})
         }
         _ => json!({"manifests": [{
             "apiVersion": "apps/v1",

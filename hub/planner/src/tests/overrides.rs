@@ -83,12 +83,11 @@ fn an_override_that_cannot_apply_is_refused() {
 #[test]
 fn a_cluster_that_loses_a_value_keeps_what_it_has() {
     let mut sim = Sim::new(1);
-    let cluster = |values| object(Kind::Cluster, "edge-1", json!({"site": {"values": values}}));
-    sim.apply(&cluster(json!({"mtu": 1400})));
-    let id = sim.deploy(&substituting(json!([{"path": "/spec/mtu", "from": "site.values.mtu"}])));
-    sim.deploy(&cluster(json!({})));
-    assert_eq!(rendered(&sim, &id, "edge-1")["mtu"], 1400);
-    assert!(sim.explain(&id, "edge-1").contains("the cluster has no site.values.mtu"));
+    sim.label("edge-1", "mtu", "1400");
+    let id = sim.deploy(&substituting(json!([{"path": "/spec/mtu", "from": "labels.mtu"}])));
+    sim.edit("edge-1", crate::command::Edit { remove_labels: vec!["mtu".parse().unwrap()], ..Default::default() });
+    assert_eq!(rendered(&sim, &id, "edge-1")["mtu"], "1400");
+    assert!(sim.explain(&id, "edge-1").contains("the cluster has no labels.mtu"));
 }
 
 proptest! {

@@ -127,7 +127,7 @@ impl World {
 
     fn shared_hops(&self, id: &Id) -> Vec<Hop> {
         let Some((core_id, core)) = self.core_of(id) else { return Vec::new() };
-        let home = self.core_sites(&core_id).find(|(.., site)| site.is_home()).map(|(name, ..)| name);
+        let home = self.core_sites(&core_id).find(|(.., site)| site.is_home).map(|(name, ..)| name);
         let roles = core
             .provider
             .shared_roles()
@@ -139,7 +139,7 @@ impl World {
     /// The cluster whose AMF a site's gNBs use: its own, or else the core's first.
     pub(super) fn amf_cluster(&self, core: &Id, cluster: &Name) -> Option<&Name> {
         self.core_sites(core)
-            .filter(|(name, _, site)| *name == cluster || site.is_home())
+            .filter(|(name, _, site)| *name == cluster || site.is_home)
             .max_by_key(|(name, ..)| *name == cluster)
             .map(|(name, ..)| name)
     }

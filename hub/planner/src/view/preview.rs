@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use slicefed_crds::{
     API_VERSION,
-    hub::{Document, Id, SharedRestarts},
+    hub::{Document, Id, Kind, SharedRestarts},
     spoke::{NetworkSliceSpec, Plane, Role},
     values::{Name, Period},
     view::{Diff, ObjectDiff, Preview, Removal, StagePreview, WorkPreview},
@@ -20,7 +20,7 @@ use crate::{
     changed_keys,
     plan::stages::{budget, entries},
     render::function_key,
-    state::{Hashed, Version, Wait, Want, Work, World},
+    state::{Hashed, RemovalOrder, Version, Wait, Want, Work, World},
 };
 
 /// Content that an agent should check by server-side dry run.
@@ -64,6 +64,7 @@ impl World {
             Err(refusals) => preview.refusals = refusals,
         }
         preview.notices = after.notices(self);
+        after.let_homes_go(now);
         let none = Work::default();
         for (id, new) in changed_keys(&self.works, &after.works).filter_map(|id| after.works.get_key_value(id)) {
             let old = self.works.get(id).unwrap_or(&none);
@@ -111,6 +112,20 @@ impl World {
             }));
         }
         (preview, dry_runs)
+    }
+
+    /// Another cluster takes over a core's shared functions only once its home has been ordered away.
+    fn let_homes_go(&mut self, now: Timestamp) {
+        let before = self.clone();
+        for (id, _) in before.of_kind(Kind::MobileCore) {
+            for (home, ..) in before
+                .core_sites(id)
+                .filter(|(name, _, site)| site.is_home && before.works[id].destined(name).is_none())
+            {
+                self.edit_site(id, home, |site| site.removal = Some(RemovalOrder { orphan: false }));
+            }
+        }
+        self.replan(&before, now);
     }
 
     /// Adds the shared functions that will restart for a slice, once it runs, and says when.
@@ -209,8 +224,17 @@ fn compare(from: Option<&Content>, to: &Content) -> Diff {
 fn likeness(diff: &Diff) -> String {
     let without_site = |object: &Option<Value>| {
         let mut object = object.clone()?;
-        if object["kind"] == "NetworkSlice" {
-            for own in ["/uePool", "/secondUePool", "/tacs", "/region", "/smf/interfaces", "/upf/interfaces"] {
+        if object["apiVersion"] == API_VERSION {
+            for own in [
+                "/uePool",
+                "/secondUePool",
+                "/tacs",
+                "/region",
+                "/amfSet",
+                "/interfaces",
+                "/smf/interfaces",
+                "/upf/interfaces",
+            ] {
                 object["spec"].pointer_mut(own).map(Value::take);
             }
         }

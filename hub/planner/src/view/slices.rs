@@ -57,7 +57,7 @@ impl World {
             return self.readings(id, cluster).iter().find(|reading| reading.role == Role::Smf);
         }
         let (core, _) = self.core_of(id)?;
-        let (home, ..) = self.core_sites(&core).find(|(.., site)| site.is_home())?;
+        let (home, ..) = self.core_sites(&core).find(|(.., site)| site.is_home)?;
         let name = crate::render::central_smf_name(&core.name, &slice.snssai);
         self.readings(&core, home).iter().find(|reading| reading.name == name)
     }
@@ -71,7 +71,7 @@ impl World {
             };
             sites.iter().all(|site| lists(&site.served))
                 && sites.iter().any(|site| {
-                    site.is_home() && offer.central_smfs.iter().all(|smf| site.served.central_smfs.contains(smf))
+                    site.is_home && offer.central_smfs.iter().all(|smf| site.served.central_smfs.contains(smf))
                 })
                 && offer.tacs.iter().all(|tac| sites.iter().any(|site| site.served.tacs.contains(tac)))
         })

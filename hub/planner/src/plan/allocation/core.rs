@@ -2,15 +2,19 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use slicefed_crds::{hub::Id, spoke::Role, values::Tac};
+use slicefed_crds::{
+    hub::Id,
+    spoke::Role,
+    values::{Name, Tac},
+};
 
 use super::{Allocator, stuck};
 use crate::{
     render::Core,
-    state::{ClusterRef, CoreSite, Served, Wait, World},
+    state::{ClusterRef, CoreSite, Pending, Served, Wait, World},
 };
 
-const AMF_SETS: std::ops::RangeInclusive<u16> = CoreSite::HOME..=1023;
+const AMF_SETS: std::ops::RangeInclusive<u16> = 1..=1023;
 /// Room for SMFs grows in steps this large or larger, so that it seldom restarts the AMF.
 const SMF_STEP: usize = 64;
 
@@ -33,7 +37,13 @@ impl Allocator {
         });
         let amf_set =
             amf_set.ok_or_else(|| stuck("spec.placement", format!("a core has at most {} AMFs", AMF_SETS.end())))?;
-        let is_home = amf_set == CoreSite::HOME;
+        let drafted_home = |(other, pending): (&Name, &Pending)| {
+            other != name && pending.draft().and_then(|draft| draft.core.as_ref()).is_some_and(|site| site.is_home)
+        };
+        let is_home = match world.core_sites(id).find(|(.., site)| site.is_home) {
+            Some((home, ..)) => home == name,
+            None => !work.pending.iter().any(drafted_home),
+        };
         if !is_home && work.wiring.nrf.is_none() {
             return Err(Wait::Nrf(id.clone()));
         }
@@ -69,6 +79,6 @@ impl Allocator {
         }
         let addresses =
             self.addresses(world, cluster, &core.roles(is_home), held.map_or(&[], |held| &held.addresses))?;
-        Ok(CoreSite { amf_set, addresses, served: Arc::new(served), all_tacs })
+        Ok(CoreSite { is_home, amf_set, addresses, served: Arc::new(served), all_tacs })
     }
 }

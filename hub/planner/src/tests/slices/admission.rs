@@ -97,17 +97,18 @@ fn a_free5gc_slice_waits_for_gtp5g_and_refuses_one_that_does_not_fit() {
 
 #[test]
 fn limits_that_would_crash_a_core_are_refused() {
-    let mut sim = Sim::with_core(17, json!({}));
+    let plmns: Value = (1..=8).map(|mnc| json!({"mcc": "001", "mnc": format!("{mnc:02}")})).collect();
+    let mut sim = Sim::with_core(33, json!({"plmns": plmns}));
     let central = with(intent("a", "000001"), json!({"topology": {"smf": "Central", "dnnPerSite": true}}));
     sim.refuses(&central, &["spec.topology.smf", "more than 16"]);
-    for number in 1..=17 {
+    for number in 1..=33 {
         sim.apply(&site(
             &format!("edge-{number}"),
             json!({"tacs": (0..16).map(|tac| number * 16 + tac).collect::<Vec<_>>()}),
         ));
     }
-    sim.refuses(&intent("a", "000001"), &["more than 256 TACs", "an AMF of its own"]);
-    sim.deploy(&managed_core(json!({"placement": {"clusterNames": ["central-0", "edge-1"]}})));
+    sim.refuses(&intent("a", "000001"), &["more than 512 TACs", "an AMF of its own"]);
+    sim.deploy(&managed_core(json!({"plmns": plmns, "placement": {"clusterNames": ["central-0", "edge-1"]}})));
     sim.apply(&intent("a", "000001"));
 
     let mut sim = Sim::with_core(0, json!({}));
@@ -157,15 +158,15 @@ fn a_folder_is_admitted_offline_as_the_hub_would() {
     assert_eq!(refusals(&[edge.clone(), intent("a", "000001"), unknown]), [""; 0]);
     assert_eq!(refusals(&[intent("a", "00000A"), intent("b", "00000a")]), ["1: spec.snssai"]);
     assert_eq!(
-        refusals(&[managed_core(json!({})), intent("a", "000001"), intent("b", "000002"), edge.clone()]).len(),
-        2
+        refusals(&[managed_core(json!({})), intent("a", "000001"), intent("b", "000002"), edge.clone()]),
+        ["2: spec.parameters.maxUEs"]
     );
     assert_eq!(
         refusals(&[
             object(Kind::AddressPool, "default", json!({"cidrs": ["10.0.0.0/28"]})),
             intent("a", "000001"),
             edge
-        ])[1],
-        "1: spec.addressPool"
+        ]),
+        ["1: spec.addressPool"]
     );
 }

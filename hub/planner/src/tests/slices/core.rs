@@ -216,3 +216,22 @@ fn a_preview_names_the_shared_restart() {
     assert!(preview.notices[0].contains("drops every slice's users, in a maintenance window or on approval"));
     assert!(sim.world.preview(vec![parse(&intent("a", "000001"))], sim.now).0.works.is_empty());
 }
+
+#[test]
+fn the_home_of_a_core_moves_only_on_approval_since_its_database_stays_behind() {
+    let placed =
+        |names: &[&str]| managed_core(json!({"sharedRestarts": "Anytime", "placement": {"clusterNames": names}}));
+    let mut sim = Sim::with_core(4, json!({"sharedRestarts": "Anytime"}));
+    sim.deploy(&placed(&["central-0", "edge-1", "edge-2", "edge-3", "edge-4"]));
+    let id = sim.deploy(&intent("a", "000001"));
+    sim.deploy(&placed(&["edge-1", "edge-2", "edge-3", "edge-4"]));
+    assert_eq!(
+        (sim.phase(&core_id()), sim.ordered(&core_id(), "edge-1", "default-nrf")),
+        (Phase::RemovalHeld, Value::Null)
+    );
+
+    sim.steer(&core_id(), Steer::Approve);
+    sim.settle();
+    assert_eq!(sim.ordered(&id, "edge-4", "a")["nrfUri"], "http://198.18.0.1:7777");
+    assert_eq!([&core_id(), &id].map(|work| sim.condition(work, "Ready").reason), ["Ready"; 2]);
+}
