@@ -10,7 +10,7 @@ use super::{
     Applier, Desired, Owner,
     live::{APPLIED, MANAGED, ORIGIN, Origin, lingering},
     memory::Memory,
-    pass::{Finding, WAVES, together, wave},
+    pass::{Finding, together},
 };
 use crate::kubernetes::{Resource, Result, list, text};
 
@@ -30,20 +30,18 @@ impl Applier {
     /// Stops at the first wave or stage that is not gone yet.
     pub(super) async fn prune(&self, desired: &Arc<Desired>) -> Vec<Finding> {
         let mut findings = Vec::new();
-        for number in WAVES.rev() {
-            let mut targets: Vec<_> =
-                desired.retired.iter().filter(|old| wave(&old.key) == number).map(|old| (old.clone(), true)).collect();
-            if number == 0 && matches!(desired.owner, Owner::Work(_)) {
+        let mut groups = self.removal_order(&desired.retired).await.into_iter().peekable();
+        while let Some(group) = groups.next() {
+            let mut targets: Vec<_> = group.into_iter().map(|old| (old.clone(), true)).collect();
+            if groups.peek().is_none() && matches!(desired.owner, Owner::Work(_)) {
                 targets.extend(self.containers(desired).await.into_iter().map(|container| (container, false)));
             }
-            for group in self.removal_order(targets).await {
-                for some in group.chunks(256) {
-                    let steps = some.iter().map(|(old, is_listed)| Box::pin(self.retire(desired, old, *is_listed)));
-                    findings.extend(together(steps.collect()).await);
-                }
-                if findings.iter().any(|finding| finding.blocks) {
-                    return findings;
-                }
+            for some in targets.chunks(256) {
+                let steps = some.iter().map(|(old, is_listed)| Box::pin(self.retire(desired, old, *is_listed)));
+                findings.extend(together(steps.collect()).await);
+            }
+            if findings.iter().any(|finding| finding.blocks) {
+                break;
             }
         }
         findings

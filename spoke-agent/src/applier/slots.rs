@@ -9,8 +9,8 @@ use super::{
     Waker,
     claims::{Desired, Owner, winner},
     live::{Live, Seen},
-    stages::Place,
     memory::Memory,
+    stages::Place,
 };
 use crate::kubernetes::{Resource, text};
 

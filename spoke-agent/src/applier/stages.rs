@@ -121,15 +121,21 @@ impl Applier {
         finding
     }
 
-    /// Splits the objects to be removed into groups that go one after another.
-    pub(super) async fn removal_order<T>(&self, targets: Vec<(ObjectRef, T)>) -> Vec<Vec<(ObjectRef, T)>> {
-        let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for (old, rest) in targets {
+    /// Groups that go one after another. The last, which may be empty, is that of namespaces and CRDs.
+    pub(super) async fn removal_order<'a>(&self, retired: &'a [ObjectRef]) -> Vec<Vec<&'a ObjectRef>> {
+        let mut groups = BTreeMap::from([((0, 0), Vec::new())]);
+        for old in retired {
             let place = match self.place(&old.key) {
-                None if is_own_kind(&old.key) => self.recall(&old).await,
+                None if is_own_kind(&old.key) => self.recall(old).await,
                 place => place,
             };
-            groups.entry(place.unwrap_or_default().removal).or_default().push((old, rest));
+            // Whatever their stage, webhooks go first, and what holds other objects goes last.
+            let rank = match wave(&old.key) {
+                0 => (0, 0),
+                last if last == WAVES.end - 1 => (u32::MAX, last),
+                number => (place.unwrap_or_default().removal, number),
+            };
+            groups.entry(rank).or_default().push(old);
         }
         groups.into_values().rev().collect()
     }
