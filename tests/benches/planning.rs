@@ -1,6 +1,6 @@
-//! Times the real CLI against the real hub, with simulated agents and 100 intents on every cluster.
+//! Times the real CLI against the real hub, with simulated agents and every intent on every cluster.
 //!
-//! `cargo build --release --workspace && cargo bench --workspace --bench planning -- [CLUSTERS...]`
+//! `cargo build --release --workspace && cargo bench --workspace --bench planning -- [CLUSTERSxINTENTS...]`
 
 #[path = "planning/agent.rs"]
 mod agent;
@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 use slicefed_proto::{contexts::Contexts, v1::CreateTokenRequest};
 use slicefed_tests::{Daemon, Ran, manifests::*};
 
-const INTENTS: usize = 100;
+const SIZES: [(usize, usize); 3] = [(50, 100), (2000, 100), (1000, 200)];
 const RUNS: usize = 7;
 const UNTIL_READY: &str = "--for=condition=Ready --timeout=30m";
 
@@ -28,11 +28,14 @@ fn main() -> Result<()> {
     let (_, most) = getrlimit(Resource::RLIMIT_NOFILE)?;
     setrlimit(Resource::RLIMIT_NOFILE, most, most)?;
     let given = std::env::args().skip(1).filter(|argument| !argument.starts_with('-'));
-    let sizes: Vec<usize> = given.map(|size| size.parse()).collect::<Result<_, _>>().context("give cluster counts")?;
-    if sizes.is_empty() { vec![50, 2000] } else { sizes }.into_iter().try_for_each(measure)
+    let size = |text: String| {
+        text.split_once('x').and_then(|(clusters, intents)| clusters.parse().ok().zip(intents.parse().ok()))
+    };
+    let sizes: Vec<_> = given.map(size).collect::<Option<_>>().context("give sizes such as 50x100")?;
+    if sizes.is_empty() { SIZES.into() } else { sizes }.into_iter().try_for_each(measure)
 }
 
-fn measure(clusters: usize) -> Result<()> {
+fn measure((clusters, intents): (usize, usize)) -> Result<()> {
     let (home, runtime) = (tempfile::tempdir()?, tokio::runtime::Runtime::new()?);
     let hub = Daemon::hub(home.path());
     hub.logged("serving");
@@ -45,10 +48,11 @@ fn measure(clusters: usize) -> Result<()> {
         started.elapsed()
     };
     let command = |line: &str| run(line, &Value::Null, 0);
-    let slice =
-        |number: usize| with(intent(&format!("slice-{number}"), &format!("{number:06x}")), json!({"maxUEs": 10}));
+    let slice = |number: usize| {
+        with(intent(&format!("slice-{number}"), &format!("{number:06x}")), json!({"parameters": {"maxUEs": 10}}))
+    };
 
-    println!("{clusters} clusters, {INTENTS} intents");
+    println!("{clusters} clusters, {intents} intents");
     let started = Instant::now();
     runtime.block_on(enrol(home.path(), clusters))?;
     command(&format!("wait cluster --all {UNTIL_READY}"));
@@ -59,14 +63,14 @@ fn measure(clusters: usize) -> Result<()> {
         hub_object("AddressPool", "default", json!({"cidrs": ["10.0.0.0/8"]})),
         hub_object("MobileCore", "default", core),
     ];
-    let items = Value::from_iter(catalog.into_iter().chain((0..INTENTS).map(slice)));
+    let items = Value::from_iter(catalog.into_iter().chain((0..intents).map(slice)));
     let applied =
         run("apply -f - --request-timeout=30m", &json!({"apiVersion": "v1", "kind": "List", "items": items}), 0);
     show("all intents Ready (once)", applied + command(&format!("wait intent --all {UNTIL_READY}")));
 
     let edited = with(slice(0), json!({"image": "example.com/open5gs:2"}));
     median("plan of an edit", |_| run("plan --no-checks -f -", &edited, 1));
-    median("plan of a new intent", |_| run("plan --no-checks -f -", &slice(INTENTS), 1));
+    median("plan of a new intent", |_| run("plan --no-checks -f -", &slice(intents), 1));
     median("explain", |_| command("explain intent/slice-0"));
     median("label that moves nothing", |round| command(&format!("label cluster/edge-0 rack=r{round}")));
     median("label that moves every intent", |round| {
@@ -75,7 +79,13 @@ fn measure(clusters: usize) -> Result<()> {
         took
     });
     median("status", |_| command("status"));
-    median("one more intent, until Ready", |round| run("apply --wait --timeout=30m -f -", &slice(INTENTS + round), 0));
+    median("one more intent, until Ready", |round| run("apply --wait --timeout=30m -f -", &slice(intents + round), 0));
+
+    median("admit and allocate an intent", |round| {
+        let took = run("apply -f -", &slice(intents + RUNS + round), 0);
+        command(&format!("wait intent/slice-{} {UNTIL_READY}", intents + RUNS + round));
+        took
+    });
 
     let status = fs::read_to_string(format!("/proc/{}/status", hub.pid()))?;
     let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim().strip_suffix(" kB"));

@@ -3,3 +3,4 @@
 mod basics;
 mod rollouts;
 mod safety;
+mod slices;

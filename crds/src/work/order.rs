@@ -1,4 +1,8 @@
-use std::{collections::BTreeMap, fmt, net::Ipv4Addr};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+    net::Ipv4Addr,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -39,16 +43,19 @@ pub struct Terms {
     #[serde(skip_serializing_if = "is_default")]
     pub added: BTreeMap<ObjectKey, Stamp>,
     #[serde(skip_serializing_if = "is_default")]
-    pub rulings: BTreeMap<ObjectKey, Ruling>,
+    pub rulings: BTreeMap<ObjectKey, BTreeSet<Ruling>>,
     #[serde(skip_serializing_if = "is_default")]
     pub receipt: Option<Receipt>,
     /// The change withdraws something, so staged objects change from the highest stage down.
     #[serde(skip_serializing_if = "is_default")]
     pub reversed: bool,
+    /// Objects that it has dropped and must not prune yet, because another work is about to take them over.
+    #[serde(skip_serializing_if = "is_default")]
+    pub spared: BTreeSet<ObjectKey>,
 }
 
 /// A user's decision on a conflict over one object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Ruling {
     /// Take over the object that was there first.
     Adopt,

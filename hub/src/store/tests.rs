@@ -126,3 +126,11 @@ fn a_wrong_key_or_a_newer_format_is_refused() {
     Embedded::open(folder.path()).unwrap().commit(&[], Some(&head), br#"{"format": 2}"#).unwrap();
     assert!(open(folder.path()).err().unwrap().to_string().contains("it has format 2"));
 }
+
+#[test]
+fn missing_content_is_an_error_and_never_an_empty_work() {
+    let folder = tempfile::tempdir().unwrap();
+    let lost = filled(folder.path(), 1, "text").1.works.values().next().unwrap().sites["c0"].current.content.digest;
+    Embedded::open(folder.path()).unwrap().retain(&|blob| blob != lost).unwrap();
+    assert!(format!("{:#}", open(folder.path()).err().unwrap()).contains("is missing"));
+}

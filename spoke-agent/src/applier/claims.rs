@@ -90,16 +90,23 @@ impl Desired {
         self.terms.added.get(key).copied().unwrap_or(self.terms.since)
     }
 
-    pub(super) fn ruling(&self, key: &ObjectKey) -> Option<Ruling> {
-        self.terms.rulings.get(key).copied()
+    pub(super) fn rulings(&self, key: &ObjectKey) -> impl Iterator<Item = Ruling> {
+        self.terms.rulings.get(key).into_iter().flatten().copied()
+    }
+
+    /// The retired objects that may go now.
+    pub fn due_to_go(&self) -> Vec<ObjectRef> {
+        self.retired.iter().filter(|old| !self.terms.spared.contains(&old.key)).cloned().collect()
     }
 }
 
 /// Depends on the claims alone, never on the order in which they arrived.
 pub(super) fn winner<'a>(claims: &'a [Arc<Desired>], key: &ObjectKey) -> Option<&'a Arc<Desired>> {
-    let preferred = claims
-        .iter()
-        .filter_map(|claim| if let Some(Ruling::Prefer(at)) = claim.ruling(key) { Some((at, claim)) } else { None });
+    let preferred = claims.iter().flat_map(|claim| {
+        claim
+            .rulings(key)
+            .filter_map(move |ruling| if let Ruling::Prefer(at) = ruling { Some((at, claim)) } else { None })
+    });
     if let Some((_, claim)) = preferred.max_by_key(|(at, _)| *at) {
         return Some(claim);
     }

@@ -30,7 +30,8 @@ impl Applier {
     /// Stops at the first wave or stage that is not gone yet.
     pub(super) async fn prune(&self, desired: &Arc<Desired>) -> Vec<Finding> {
         let mut findings = Vec::new();
-        let mut groups = self.removal_order(&desired.retired).await.into_iter().peekable();
+        let due = desired.due_to_go();
+        let mut groups = self.removal_order(&due).await.into_iter().peekable();
         while let Some(group) = groups.next() {
             let mut targets: Vec<_> = group.into_iter().map(|old| (old.clone(), true)).collect();
             if groups.peek().is_none() && matches!(desired.owner, Owner::Work(_)) {

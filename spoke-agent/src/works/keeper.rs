@@ -75,9 +75,14 @@ impl Works {
         }
         // Only a work that merely reports drift has to know, after a restart, that it was all applied.
         let is_settled = is_applied && desired.content.policy.on_drift == OnDrift::Report;
-        if (is_pruned && !desired.retired.is_empty()) || (is_settled && !desired.is_settled) {
+        if (is_pruned && !desired.due_to_go().is_empty()) || (is_settled && !desired.is_settled) {
             let amended = Desired {
-                retired: if is_pruned { Vec::new() } else { desired.retired.clone() },
+                retired: desired
+                    .retired
+                    .iter()
+                    .filter(|old| !is_pruned || desired.terms.spared.contains(&old.key))
+                    .cloned()
+                    .collect(),
                 is_resumed: desired.is_resumed,
                 is_settled: is_settled || desired.is_settled,
                 is_recorded: true.into(),

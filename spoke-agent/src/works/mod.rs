@@ -213,7 +213,10 @@ fn read_order(id: &Id, action: Action, earlier: Option<&Held>) -> anyhow::Result
                 Some(false) => DeletionPolicy::Delete,
                 None => earlier.map(|held| held.desired.content.policy.deletion_policy).unwrap_or_default(),
             };
-            let terms = earlier.map(|held| held.desired.terms.clone()).unwrap_or_default();
+            let terms = Terms {
+                spared: Default::default(),
+                ..earlier.map(|held| held.desired.terms.clone()).unwrap_or_default()
+            };
             Ok(wish(id, Content::new(Policy { deletion_policy, ..Policy::default() }, Vec::new()), terms))
         }
         Action::Put(put) => {

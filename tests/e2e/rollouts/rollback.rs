@@ -26,7 +26,7 @@ fn a_broken_image_reaches_only_the_first_stage_and_is_rolled_back_even_if_the_hu
     fleet.wait_ready("core/default");
     fleet.apply_until_ready(&slice);
     let canary = fleet.cluster("edge-1");
-    let image = || canary.get("networkslices slices-default/factory")["spec"]["image"].take();
+    let image = || canary.get("networkslices slices-default/factory")["spec"]["upf"]["image"].take();
     let names = fleet.sandbox.clusters().unwrap();
     let others: Vec<_> = names.iter().filter(|name| *name != "edge-1").map(|name| fleet.cluster(name)).collect();
     let snapshot = || Vec::from_iter(others.iter().map(versions));

@@ -183,3 +183,25 @@ fn a_second_cluster_with_a_copied_identity_is_refused_and_reported() {
     fleet.kill("agent-copy");
     fleet.wait_no_conflicts();
 }
+
+#[test]
+fn an_object_moves_untouched_even_where_its_new_owner_lags() {
+    let fleet = Fleet::bare(1);
+    let cluster = fleet.cluster("central-1");
+    fleet.apply_until_ready(&bundle("old", ["stays", "moves", "goes"].map(|name| config_map(name, "1"))));
+    fleet.apply_until_ready(&bundle("new", [config_map("own", "1")]));
+    let uid = || cluster.get("configmaps default/moves")["metadata"]["uid"].take();
+    let first = uid();
+
+    fleet.run("rollout pause bundle/new");
+    fleet.apply(&bundle("new", ["own", "moves"].map(|name| config_map(name, "1"))));
+    fleet.apply_until_ready(&bundle("old", [config_map("stays", "1")]));
+    assert!(!cluster.has("configmaps default/goes") && uid() == first);
+
+    fleet.run("rollout resume bundle/new");
+    fleet.wait_ready("bundle/new");
+    fleet.delete_until_gone("bundle/old");
+    assert_eq!(uid(), first);
+    fleet.delete_until_gone("bundle/new");
+    assert!(!cluster.has("configmaps default/moves"));
+}

@@ -125,7 +125,7 @@ impl World {
             let site = self.site(work, cluster).filter(|site| site.current.content.get(object).is_some());
             site.filter(|_| self.blocking_stray(work, cluster).is_none()).ok_or_else(unfit)?;
             self.edit_site(work, cluster, |site| {
-                site.terms.rulings.insert(object.clone(), ruling);
+                site.terms.rulings.entry(object.clone()).or_default().insert(ruling);
                 (site.order, site.ordered_at) = (order, now);
             });
         } else {

@@ -6,6 +6,7 @@ mod draft;
 mod drain;
 pub(crate) mod expression;
 mod gate;
+mod handover;
 mod orders;
 pub(crate) mod placement;
 mod removal;
@@ -147,7 +148,8 @@ impl World {
                     && references(&object.spec).iter().any(|(_, id)| touched.objects.contains(id)));
             let delivery = object.delivery();
             let chooses = delivery.placement.is_some_and(|placement| placement.count.is_some());
-            let waits_on_others = chooses || !delivery.depends_on.is_empty() || work.drain_at.is_some();
+            let waits_on_others =
+                chooses || !delivery.depends_on.is_empty() || !work.progress.guard.draining.is_empty();
             let changed_clusters = || touched.clusters.iter().chain(&touched.relinked);
             let stuck = work.pending.iter().take_while(|_| retry).filter(|(_, pending)| pending.want == Want::Nothing);
             let mut stuck = stuck.map(|(name, _)| name);
@@ -193,6 +195,7 @@ impl World {
             removal::advance(self, id, now);
             gate::advance(self, id, &mut allocator, now);
         }
+        handover::release(self, now);
         for id in touched.reports.keys().chain(&touched.objects).chain(&to_gate) {
             confirm::finish_deletion(self, id);
         }

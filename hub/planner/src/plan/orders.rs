@@ -36,7 +36,18 @@ pub(super) fn put(world: &mut World, id: &Id, cluster: &Name, version: Version, 
     let later = world.objects[id].introduced.iter().filter(|(_, added)| **added > since);
     terms.added.extend(later.map(|(key, added)| (key.clone(), *added)));
     terms.added.retain(|key, _| version.content.get(key).is_some());
-    terms.rulings.retain(|key, ruling| version.content.get(key).is_some() && *ruling != Ruling::Recreate);
+    terms.rulings.retain(|key, rulings| {
+        rulings.remove(&Ruling::Recreate);
+        version.content.get(key).is_some() && !rulings.is_empty()
+    });
+    let had = running
+        .into_iter()
+        .flat_map(|site| site.current.content.objects.iter().map(|object| object.key()).chain(&site.terms.spared));
+    terms.spared = had
+        .filter(|key| version.content.get(key).is_none() && world.heir(id, cluster, key).is_some())
+        .cloned()
+        .collect();
+    let spares = !terms.spared.is_empty();
     terms.receipt = (version.allocation.clone())
         .map(|allocation| Receipt { signature: world.key.sign(id, cluster, &allocation), allocation });
 
@@ -66,7 +77,10 @@ pub(super) fn put(world: &mut World, id: &Id, cluster: &Name, version: Version, 
         endpoints,
         peak: peak.filter(|_| !approved),
     };
-    world.edit_progress(id, |progress| progress.approved_restarts.retain(|(approved, _)| approved != cluster));
+    world.edit_progress(id, |progress| {
+        progress.approved_restarts.retain(|(approved, _)| approved != cluster);
+        progress.sparing.extend(spares.then(|| cluster.clone()));
+    });
     world.works[id].sites.insert(cluster.clone(), Arc::new(site));
     if world.works[id].progress.guard.recent.contains_key(cluster) {
         world.edit_progress(id, |progress| progress.guard.recent.retain(|name, _| name != cluster));

@@ -85,9 +85,14 @@ pub(super) fn advance(world: &mut World, id: &Id, now: Timestamp) {
     for name in going {
         guard.held.remove(name);
         let since = guard.draining.remove(name).unwrap_or(now);
-        if let Some((wait, until)) = drain::obstacle(world, id, name, since, now) {
+        let site = &work.sites[name];
+        let mut objects = site.current.content.objects.iter().map(|object| object.key()).chain(&site.terms.spared);
+        let heir = objects.find_map(|key| world.heir(id, name, key)).map(|heir| (Wait::Heir(heir.clone()), None));
+        if let Some((wait, until)) =
+            heir.or_else(|| drain::obstacle(world, id, name, since, now).map(|(wait, until)| (wait, Some(until))))
+        {
             guard.draining.insert(name.clone(), since);
-            drain_at = drain_at.into_iter().chain([until]).min();
+            drain_at = drain_at.into_iter().chain(until).min();
             orders::defer(world, id, name, wait);
             continue;
         }

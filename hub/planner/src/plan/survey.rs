@@ -22,9 +22,18 @@ pub(super) fn take_edit(world: &mut World, id: &Id) {
     world.edit_progress(id, |progress| {
         (progress.inputs, progress.open) = (inputs, true);
         if let Some(recipe) = recipe.ok().filter(|recipe| *recipe != progress.recipe) {
-            let Progress { paused, results, guard, .. } = std::mem::take(progress);
-            *progress =
-                Progress { inputs, recipe, changed: inputs, open: true, paused, results, guard, ..Progress::default() };
+            let Progress { paused, results, guard, sparing, .. } = std::mem::take(progress);
+            *progress = Progress {
+                inputs,
+                recipe,
+                changed: inputs,
+                open: true,
+                paused,
+                results,
+                guard,
+                sparing,
+                ..Progress::default()
+            };
         }
         let result = if progress.rolled_back.is_some() { HistoryResult::RolledBack } else { HistoryResult::InProgress };
         progress.results.retain(|generation, _| object.history.iter().any(|past| past.generation == *generation));

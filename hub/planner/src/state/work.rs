@@ -58,6 +58,8 @@ pub struct Progress {
     /// By generation.
     pub results: BTreeMap<u64, HistoryResult>,
     pub guard: RemovalGuard,
+    /// Clusters in which it spares objects for another work.
+    pub sparing: BTreeSet<Name>,
     /// Content that may go to a cluster though it restarts a serving function.
     pub approved_restarts: BTreeSet<(Name, Digest)>,
     /// With failover: since when each cluster that has the work has been unreachable.
@@ -74,7 +76,7 @@ pub struct RemovalGuard {
     pub approved: BTreeSet<Name>,
     /// Content that may be sent though it prunes most of a work.
     pub approved_prunes: BTreeSet<Digest>,
-    /// Removals that are decided, and since when they wait for their slice to drain.
+    /// Removals that are decided, and since when they wait for a slice to drain or for an heir.
     pub draining: BTreeMap<Name, Timestamp>,
 }
 
@@ -209,6 +211,8 @@ pub enum Wait {
     Withdrawal(Id, Timestamp),
     /// Until then at the latest, for sessions to end.
     Sessions(Timestamp),
+    /// For this work to take over an object.
+    Heir(Id),
     Problem(Arc<slicefed_crds::problem::Problem>),
 }
 

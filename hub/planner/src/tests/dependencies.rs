@@ -60,3 +60,35 @@ fn a_cycle_is_refused() {
     let refusal = sim.try_apply(&after(Kind::FleetBundle, "b", "1", json!({"name": "a"}))).unwrap_err();
     assert!(refusal.contains("leads back here"), "{refusal}");
 }
+
+#[test]
+fn an_object_that_moves_is_spared_until_its_new_owner_is_ordered_or_gives_it_up() {
+    use crate::command::Steer;
+    let map = |name: &str| json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}});
+    for (is_deleted, arrives) in [(false, true), (false, false), (true, true), (true, false)] {
+        let mut sim = Sim::new(2);
+        let (old, new) = (
+            sim.deploy(&bundle("old", json!([map("a"), map("moving")]))),
+            sim.deploy(&bundle("new", json!([map("b")]))),
+        );
+        sim.steer(&new, Steer::Pause);
+        sim.apply(&bundle("new", json!([map("b"), map("moving")])));
+        match is_deleted {
+            true => drop(sim.change(|world, now| world.delete(std::slice::from_ref(&old), now))),
+            false => drop(sim.apply(&bundle("old", json!([map("a")])))),
+        }
+        sim.restart(1);
+        sim.settle();
+        let keeping = |sim: &Sim| {
+            let sites = sim.world.works.get(&old).into_iter().flat_map(|work| work.sites.values());
+            sites.filter(|site| site.removal.is_none() && (is_deleted || !site.terms.spared.is_empty())).count()
+        };
+        assert_eq!(keeping(&sim), 2);
+        match arrives {
+            true => sim.steer(&new, Steer::Resume),
+            false => drop(sim.apply(&bundle("new", json!([map("b")])))),
+        }
+        sim.settle();
+        assert_eq!(keeping(&sim), 0);
+    }
+}

@@ -31,7 +31,7 @@ pub struct DryRun {
 }
 
 impl Work {
-    fn running(&self, cluster: &Name) -> Option<&Version> {
+    pub(crate) fn running(&self, cluster: &Name) -> Option<&Version> {
         self.sites.get(cluster).filter(|site| site.removal.is_none()).map(|site| &site.current)
     }
 

@@ -157,6 +157,7 @@ pub(super) fn describe_wait(id: &Id, wait: &Wait) -> String {
         Wait::Withdrawal(core, until) => {
             format!("waiting for {core} to stop serving the slice, until {until:.0} at the latest")
         }
+        Wait::Heir(work) => format!("waiting for {work} to take over one of its objects"),
         Wait::Sessions(until) => format!("waiting for its sessions to end, until {until:.0} at the latest"),
         Wait::Problem(problem) => problem.to_string(),
     }

@@ -27,8 +27,8 @@ impl Step<'_> {
             Some(_) => return Ok(Ok(Origin::Adopted)),
             None => self.memory.applied = Applied::Nothing,
         }
-        // An object has one ruling at a time, so a later one must not undo an adoption.
-        if self.desired.content.policy.adopt == Adopt::Always || self.desired.ruling(self.manifest.key()).is_some() {
+        // Every ruling says that the object is this work's to have.
+        if self.desired.content.policy.adopt == Adopt::Always || self.desired.rulings(self.manifest.key()).next().is_some() {
             return Ok(Ok(Origin::Adopted));
         }
         Ok(match self.mismatch(resource, seen).await? {

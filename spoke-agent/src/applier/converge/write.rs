@@ -53,7 +53,7 @@ impl Step<'_> {
         let key = self.manifest.key();
         let is_allowed =
             self.desired.content.policy.on_immutable_change == OnImmutableChange::Recreate && origin == Origin::Created;
-        self.desired.ruling(key) == Some(Ruling::Recreate) || (is_allowed && !holds_data(key))
+        self.desired.rulings(key).any(|ruling| ruling == Ruling::Recreate) || (is_allowed && !holds_data(key))
     }
 
     /// Deletes the object, unless its successor would be refused too.
