@@ -16,6 +16,8 @@ pub const OBJECT_BYTES: usize = 3 * MIB;
 pub const NESTING: usize = 100;
 /// One gRPC message.
 pub const MESSAGE_BYTES: usize = APPLY_BYTES + 8 * MIB;
+/// An agent's report on one work.
+pub const REPORT_BYTES: usize = 256 << 10;
 pub const CEL_BYTES: usize = 1024;
 /// Revisions kept per intent, bundle or core.
 pub const HISTORY: usize = 10;

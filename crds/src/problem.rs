@@ -124,3 +124,16 @@ fn with_likely_fix(message: &str) -> String {
     let found = if found.starts_with("string") { "text" } else { &found.replace("sequence", "a list") };
     format!("found {found}, expected {expected}")
 }
+
+pub(crate) fn check_nesting(value: &Value) -> Result<(), Problem> {
+    let most = crate::limits::NESTING;
+    if depth(value) <= most { Ok(()) } else { Err(Problem::at("", format!("nested deeper than {most} levels"))) }
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}

@@ -7,5 +7,4 @@ spec:
   plmns: [{mcc: "001", mnc: "01"}]
   sharedRestarts: Anytime
   placement:
-    clusterSelector:
-      matchLabels: {tier: central}
+    clusterNames: [central-1]

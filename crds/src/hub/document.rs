@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::{
-    API_VERSION, is_default, limits,
-    problem::{Problem, decode, require},
+    API_VERSION, is_default,
+    problem::{Problem, check_nesting, decode, require},
     values::{Labels, Name},
     work::Manifest,
 };
@@ -131,7 +131,7 @@ impl Document {
     /// Applies defaults, and every check that needs no other object.
     pub fn parse(mut value: Value) -> Result<Self, Problem> {
         require(value.is_object(), "", "a document is a map with apiVersion, kind, metadata and spec")?;
-        require(depth(&value) <= limits::NESTING, "", &format!("nested deeper than {} levels", limits::NESTING))?;
+        check_nesting(&value)?;
         let named = value["kind"].as_str().map(str::parse::<Kind>);
         if matches!(named, Some(Err(_))) && value["apiVersion"] != API_VERSION {
             let fix = "is not a hub kind; to send Kubernetes objects to clusters, list them in a FleetBundle's spec.manifests";
@@ -173,12 +173,4 @@ fn check_derived_names(kind: Kind, metadata: &Metadata) -> Result<(), Problem> {
     )?;
     let tenant_fits = metadata.namespace.as_ref().is_none_or(|tenant| tenant.len() <= 50);
     require(tenant_fits, "metadata.namespace", "use at most 50 characters")
-}
-
-fn depth(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
-        _ => 0,
-    }
 }

@@ -32,6 +32,11 @@ fn a_refusal_names_the_field_and_the_likely_fix() {
         ("/spec/placement", json!({}), "spec.placement: give clusterSelector"),
         ("/spec/manifests/0/metadata/name", json!("a/b"), "spec.manifests[0].metadata.name:"),
         ("/spec/manifests/1", secret(), "spec.manifests[1]: Secret/default/s is also manifests[0]"),
+        (
+            "/spec/manifests/0/stringdata",
+            json!({"a": "b"}),
+            "manifests[0].stringdata: a Secret has no such field; did you mean `stringData`?",
+        ),
         ("/kind", json!("FleetBundel"), "did you mean fleetbundle?"),
         (
             "/metadata/labels",

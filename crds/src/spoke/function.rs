@@ -205,6 +205,9 @@ pub struct Smf {
     /// Each with a DNN of its own, which is what selects it.
     #[schemars(length(min = 1, max = 256))]
     pub upfs: Vec<UpfPeer>,
+    /// It serves many sites, so it is Ready even while some of their UPFs are not associated.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub central: bool,
 }
 
 /// A UPF as its SMF knows it: by address, since a name that does not resolve aborts Open5GS.

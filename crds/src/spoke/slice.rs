@@ -103,7 +103,7 @@ impl NetworkSliceSpec {
             plmns: self.plmns.clone(),
             tacs: self.tacs.clone(),
             nrf_uri: Some(self.nrf_uri.clone()),
-            smf: Some(Smf { snssai: self.snssai.clone(), dns: self.dns.clone(), upfs }),
+            smf: Some(Smf { snssai: self.snssai.clone(), dns: self.dns.clone(), upfs, central: false }),
             ..self.function(Role::Smf, &self.smf)
         })
     }

@@ -70,7 +70,7 @@ pub struct ClusterStatus {
 #[serde(rename_all = "camelCase", default)]
 pub struct SourceStatus {
     pub observed_generation: u64,
-    /// `Ready`, `Progressing` and `Conflicted`; for an intent also `Deployed`, `Associated` and `Served`.
+    /// `Ready`, `Progressing` and `Conflicted`; for an intent also `Deployed`, `Associated`, `Served` and `InUse`.
     pub conditions: Vec<Condition>,
     pub summary: Tally,
     pub rollout: RolloutStatus,

@@ -7,7 +7,7 @@ use serde_json::{Value, json, value::RawValue};
 use super::{ObjectKey, ObjectRef};
 use crate::{
     limits,
-    problem::{Problem, Step, require},
+    problem::{Problem, Step, check_nesting, closest, require},
     values::{Name, with_schema},
 };
 
@@ -24,6 +24,8 @@ impl Manifest {
     /// Checks the object's identity, and drops what only a server may set.
     pub fn from_value(mut value: Value) -> Result<Self, Problem> {
         require(value.is_object(), "", "must be a Kubernetes object: a map with apiVersion, kind and metadata")?;
+        // An override can deepen an object past what the parser reads back.
+        check_nesting(&value)?;
         let mut key = identify(&value)?;
         match key.known_scope() {
             Some(true) if key.namespace.is_empty() => key.namespace = "default".into(),
@@ -33,6 +35,7 @@ impl Manifest {
         tidy(&mut value, &key);
         check_text_maps(&value, &key)?;
         if key.is_secret() {
+            check_secret_fields(&value)?;
             encode_string_data(&mut value)?;
         }
         let manifest = Self::assemble(key, value);
@@ -156,6 +159,18 @@ fn check_text_maps(value: &Value, key: &ObjectKey) -> Result<(), Problem> {
         }
     }
     Ok(())
+}
+
+/// A value under a misspelt field would not be known for a secret.
+fn check_secret_fields(secret: &Value) -> Result<(), Problem> {
+    const FIELDS: [&str; 7] = ["apiVersion", "kind", "metadata", "type", "immutable", "data", "stringData"];
+    let Some(unknown) =
+        secret.as_object().into_iter().flat_map(|fields| fields.keys()).find(|key| !FIELDS.contains(&key.as_str()))
+    else {
+        return Ok(());
+    };
+    let meant = closest(unknown, FIELDS).unwrap_or("stringData");
+    Err(at_entry("", unknown, &format!("a Secret has no such field; did you mean `{meant}`?")))
 }
 
 /// The server never stores `stringData`, so drift in it could not be seen.

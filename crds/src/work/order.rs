@@ -52,6 +52,9 @@ pub struct Terms {
     /// Objects that it has dropped and must not prune yet, because another work is about to take them over.
     #[serde(skip_serializing_if = "is_default")]
     pub spared: BTreeSet<ObjectKey>,
+    /// Objects that it dropped under `deletionPolicy: Orphan`, which stay whatever the policy is by now.
+    #[serde(skip_serializing_if = "is_default")]
+    pub orphaned: BTreeSet<ObjectKey>,
 }
 
 /// A user's decision on a conflict over one object.
@@ -114,6 +117,9 @@ pub struct Holding {
     /// The revision was an order to remove.
     #[serde(default, skip_serializing_if = "is_default")]
     pub removed: bool,
+    /// How many objects it has.
+    #[serde(default)]
+    pub objects: usize,
     #[serde(default, skip_serializing_if = "is_default")]
     pub receipt: Option<Receipt>,
 }

@@ -27,6 +27,17 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Drops detail until a hub will take it. Health and the root cause stay.
+    pub fn shrink_to_limit(&mut self) {
+        self.message.truncate(self.message.floor_char_boundary(4096));
+        // The rest of a report is small.
+        while serde_json::to_vec(self).is_ok_and(|json| json.len() > crate::limits::REPORT_BYTES - 1024) {
+            match self.functions.len() {
+                0 => self.conflicts.truncate(self.conflicts.len() / 2),
+                count => self.functions.truncate(count / 2),
+            }
+        }
+    }
     /// A conflict that keeps an object from its owner. `health` covers only the others.
     pub fn withheld(&self) -> Option<&Clash> {
         self.conflicts.iter().find(|clash| matches!(clash.kind, ConflictKind::Ownership | ConflictKind::Preexisting))

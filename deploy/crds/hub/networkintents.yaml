@@ -683,7 +683,7 @@ spec:
                 type: array
               conditions:
                 default: []
-                description: "`Ready`, `Progressing` and `Conflicted`; for an intent also `Deployed`, `Associated` and `Served`."
+                description: "`Ready`, `Progressing` and `Conflicted`; for an intent also `Deployed`, `Associated`, `Served` and `InUse`."
                 items:
                   properties:
                     lastTransitionTime:

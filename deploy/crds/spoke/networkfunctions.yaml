@@ -222,6 +222,11 @@ spec:
               smf:
                 nullable: true
                 properties:
+                  central:
+                    description: >-
+                      It serves many sites, so it is Ready even while some of their UPFs are not
+                      associated.
+                    type: boolean
                   dns:
                     default:
                     - "8.8.8.8"

@@ -101,7 +101,21 @@ pub(super) async fn keep_in_step(
                 continue;
             }
             let (action, content) = match order {
-                Order::Remove { orphan, .. } => (Action::Remove(Remove { orphan }), None),
+                Order::Remove { orphan, .. } => {
+                    let site = world.site(work, cluster);
+                    let orphaned: Vec<_> = site.into_iter().flat_map(|site| &site.terms.orphaned).collect();
+                    let unrecorded =
+                        site.filter(|_| earlier.is_none()).into_iter().flat_map(|site| &site.current.content.objects);
+                    let inventory: Vec<_> = unrecorded.map(|object| object.reference()).collect();
+                    (
+                        Action::Remove(Remove {
+                            orphan,
+                            orphaned_json: to_json(&orphaned),
+                            inventory_json: to_json(&inventory),
+                        }),
+                        None,
+                    )
+                }
                 Order::Put { content, terms, .. } => {
                     let base = earlier.and_then(|earlier| earlier.content.as_ref());
                     let packed = hub.packer.pack(content, base).await?;

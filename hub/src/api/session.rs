@@ -5,6 +5,7 @@ use std::{convert::Infallible, net::SocketAddr, time::Duration};
 use jiff::Timestamp;
 use slicefed_crds::{
     hub::Id,
+    limits::REPORT_BYTES,
     values::Name,
     work::{ClusterReport, Report},
 };
@@ -24,7 +25,6 @@ use super::{
 const SILENCE: Duration = Duration::from_secs(8);
 /// A hello lists every work, and may be slow to cross a thin link.
 const HELLO_LIMIT: Duration = Duration::from_secs(60);
-const REPORT_BYTES: usize = 256 << 10;
 
 async fn next(inbox: &mut Streaming<AgentMessage>, limit: Duration) -> Result<Option<Body>, Status> {
     match tokio::time::timeout(limit, inbox.message()).await {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use k8s_openapi::api::core::v1::{Node, NodeCondition, NodeStatus, NodeSystemInfo, PodSpec};
+use k8s_openapi::api::core::v1::{Node, NodeCondition, NodeSelectorTerm, NodeStatus, NodeSystemInfo, PodSpec};
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::api::{ObjectMeta, PostParams};
@@ -76,17 +76,28 @@ fn node(cluster: &str, number: u8, kubelet_version: &str) -> Node {
     }
 }
 
-/// Honours cordons, `nodeSelector`, and the affinity by which a DaemonSet names each pod's node.
+/// Honours cordons, `nodeSelector`, and required affinity to a label that exists or to one node by name.
 pub fn fits(node: &Node, pod: &PodSpec) -> bool {
     let selected = pod.node_selector.iter().flatten().all(|(key, value)| node.labels().get(key) == Some(value));
     let cordoned = node.spec.as_ref().is_some_and(|spec| spec.unschedulable == Some(true));
-    selected && pinned_node(pod).map_or(!cordoned, |name| *name == node.name_any())
+    let terms = required_terms(pod);
+    let has_labels = |term: &NodeSelectorTerm| {
+        let mut wanted = term.match_expressions.iter().flatten().filter(|wanted| wanted.operator == "Exists");
+        wanted.all(|wanted| node.labels().contains_key(&wanted.key))
+    };
+    selected
+        && (terms.is_empty() || terms.iter().any(has_labels))
+        && pinned_node(pod).map_or(!cordoned, |name| *name == node.name_any())
+}
+
+fn required_terms(pod: &PodSpec) -> &[NodeSelectorTerm] {
+    let affinity = pod.affinity.as_ref().and_then(|affinity| affinity.node_affinity.as_ref());
+    let required = affinity.and_then(|affinity| affinity.required_during_scheduling_ignored_during_execution.as_ref());
+    required.map_or(&[], |required| &required.node_selector_terms)
 }
 
 fn pinned_node(pod: &PodSpec) -> Option<&String> {
-    let affinity = pod.affinity.as_ref()?.node_affinity.as_ref()?;
-    let terms = &affinity.required_during_scheduling_ignored_during_execution.as_ref()?.node_selector_terms;
-    let mut fields = terms.iter().flat_map(|term| term.match_fields.iter().flatten());
+    let mut fields = required_terms(pod).iter().flat_map(|term| term.match_fields.iter().flatten());
     fields.find(|field| field.key == "metadata.name" && field.operator == "In")?.values.as_ref()?.first()
 }
 

@@ -34,6 +34,7 @@ pub(super) struct Finding {
     pub conflicts: Vec<Clash>,
     /// Later waves must not change while it is so.
     pub blocks: bool,
+    pub lingers: bool,
     pub retry_at: Option<Instant>,
 }
 
@@ -56,7 +57,7 @@ impl Finding {
     }
 
     pub fn lingering(key: &ObjectKey, why: &str) -> Self {
-        Self { blocks: true, ..Self::new(Health::Progressing, format!("{key} {why}")) }
+        Self { lingers: true, blocks: true, ..Self::new(Health::Progressing, format!("{key} {why}")) }
     }
 
     pub fn superseded() -> Self {
@@ -78,6 +79,8 @@ pub struct Pass {
     pub is_applied: bool,
     /// Nothing retired is left.
     pub is_pruned: bool,
+    /// Some object is being deleted and has yet to go.
+    pub is_lingering: bool,
     /// When to sync again if nothing wakes the owner.
     pub retry_at: Option<Instant>,
 }
@@ -87,6 +90,7 @@ impl Pass {
     fn absorb(&mut self, findings: Vec<Finding>) -> bool {
         let blocks = findings.iter().any(|finding| finding.blocks);
         for finding in findings {
+            self.is_lingering |= finding.lingers;
             if (finding.health, self.outcome.message.is_empty()) > (self.outcome.health, false) {
                 (self.outcome.health, self.outcome.message) = (finding.health, finding.message);
             }
@@ -100,14 +104,21 @@ impl Pass {
 
 /// Runs a wave's steps side by side, and returns their findings in order.
 pub(super) async fn together(steps: Vec<impl Future<Output = Finding>>) -> Vec<Finding> {
-    stream::iter(steps).buffered(2 * BUDGET).collect().await
+    // One owner whose requests hang must leave room for the others.
+    stream::iter(steps).buffered(BUDGET / 2).collect().await
 }
 
 impl Applier {
     /// `None` if the wish was replaced meanwhile.
     pub async fn sync(&self, desired: &Arc<Desired>) -> Option<Pass> {
         let outcome = Outcome { health: Health::Ready, ..Outcome::default() };
-        let mut pass = Pass { outcome, is_applied: true, is_pruned: desired.retired.is_empty(), retry_at: None };
+        let mut pass = Pass {
+            outcome,
+            is_applied: true,
+            is_lingering: false,
+            is_pruned: desired.retired.is_empty(),
+            retry_at: None,
+        };
         let ((plain, stages), mut stuck) = (self.stages(desired), WAVES.end);
         for number in WAVES {
             let objects: Vec<_> = plain.iter().filter(|object| wave(object.key()) == number).collect();

@@ -116,7 +116,20 @@ impl Applier {
         let path = resource.path(key);
         let mut is_deleted = false;
         loop {
-            let Some(object) = kubernetes.get(&path).await? else { break };
+            let Some(object) = kubernetes.get(&path).await? else {
+                // A version of a custom kind that is no longer served gives the same answer as an object that is gone.
+                if resource.definition().is_some() && !is_deleted {
+                    kubernetes.forget(old).await;
+                    if kubernetes
+                        .locate_any_version(old)
+                        .await?
+                        .is_some_and(|now| now.api_version != resource.api_version)
+                    {
+                        return Ok(Finding { retry_at: Some(Instant::now()), ..Finding::held(key) });
+                    }
+                }
+                break;
+            };
             let (metadata, uid) = (&object["metadata"], text(&object["metadata"]["uid"]));
             let remembered = memory.held.as_ref().filter(|(held, _)| held == uid).map(|(_, origin)| *origin);
             let Some(origin) =
@@ -144,6 +157,7 @@ impl Applier {
                 matches!(desired.owner, Owner::Parent(_)) && list(&metadata["ownerReferences"]).is_empty();
             if origin == Origin::Adopted
                 || is_disowned
+                || desired.terms.orphaned.contains(key)
                 || desired.content.policy.deletion_policy == DeletionPolicy::Orphan
             {
                 let unmarked = json!({"metadata": {"uid": uid, "labels": {MANAGED: null}, "annotations": {ORIGIN: null, APPLIED: null}}});

@@ -80,6 +80,8 @@ impl Applier {
                 Ok(Event::Apply(object)) => state.observe(&resource, &object.json, Mention::Changed),
                 Ok(Event::Delete(object)) => state.observe(&resource, &object.json, Mention::Vanished),
                 Err(error) if !has_listed => drop(announce.send_replace(Some(Err(error)))),
+                // The kind, or this version of it, has gone. Reading its objects again says so to their owners.
+                Err(error) if error.code() == Some(404) => state.doubt(is_covered),
                 Err(error) => tracing::debug!(kind = resource.kind, %error, "a watch failed"),
             }
         }

@@ -26,7 +26,7 @@ use crate::metrics;
 pub const MANAGER: &str = "slicefed";
 const DEADLINE: Duration = Duration::from_secs(35);
 /// Requests in flight at once. The agent can never take more of a small API server than this.
-pub const BUDGET: usize = 8;
+pub const BUDGET: usize = 12;
 const METADATA_ONLY: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
 #[derive(Clone)]

@@ -152,7 +152,10 @@ async fn keep_definitions(applier: Applier, installed: watch::Sender<bool>) {
     let wake = Arc::new(Notify::new());
     applier.submit([(desired.clone(), crate::applier::waker(&wake))]);
     while let Some(pass) = applier.sync(&desired).await {
-        installed.send_replace(pass.outcome.health == Health::Ready);
+        // A definition that is being deleted waits for the reconcilers' finalizers, so they must not wait for it.
+        if pass.outcome.health == Health::Ready || pass.is_lingering {
+            installed.send_replace(true);
+        }
         crate::applier::rest(&wake, pass.retry_at).await;
     }
 }

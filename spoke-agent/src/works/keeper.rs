@@ -67,7 +67,7 @@ impl Works {
         if desired.is_resumed && !desired.retired.is_empty() {
             tokio::time::timeout(HUB_GRACE, self.has_heard.cancelled()).await.ok();
         }
-        let Some(Pass { outcome, is_applied, is_pruned, retry_at }) = self.applier.sync(desired).await else {
+        let Some(Pass { outcome, is_applied, is_pruned, retry_at, .. }) = self.applier.sync(desired).await else {
             return Ok(Next::Wait(None));
         };
         if held.is_removal && is_pruned {

@@ -151,7 +151,8 @@ impl Works {
         Ok(())
     }
 
-    fn post(&self, books: &mut Books, id: &Id, report: Report) {
+    fn post(&self, books: &mut Books, id: &Id, mut report: Report) {
+        report.outcome.shrink_to_limit();
         if books.reports.get(id) != Some(&report) {
             books.reports.insert(id.clone(), report);
             books.unsent.insert(id.clone());
@@ -171,13 +172,14 @@ impl Works {
             .ledger
             .tombstones()
             .into_iter()
-            .map(|(id, revision)| (id, Holding { revision, removed: true, receipt: None }));
+            .map(|(id, revision)| (id, Holding { revision, removed: true, objects: 0, receipt: None }));
         let held = books.entries.iter().map(|(id, Entry { held, .. })| {
             (
                 id.clone(),
                 Holding {
                     revision: held.revision,
                     removed: held.is_removal,
+                    objects: held.desired.content.objects.len(),
                     receipt: held.desired.terms.receipt.clone(),
                 },
             )
@@ -215,9 +217,11 @@ fn read_order(id: &Id, action: Action, earlier: Option<&Held>) -> anyhow::Result
             };
             let terms = Terms {
                 spared: Default::default(),
+                orphaned: serde_json::from_slice(&remove.orphaned_json)?,
                 ..earlier.map(|held| held.desired.terms.clone()).unwrap_or_default()
             };
-            Ok(wish(id, Content::new(Policy { deletion_policy, ..Policy::default() }, Vec::new()), terms))
+            let content = Content::new(Policy { deletion_policy, ..Policy::default() }, Vec::new());
+            Ok(Desired { retired: serde_json::from_slice(&remove.inventory_json)?, ..wish(id, content, terms) })
         }
         Action::Put(put) => {
             let base = put.base.map(|base| {

@@ -26,7 +26,8 @@ pub async fn join(token: &JoinToken, uid: &str) -> Result<Credentials> {
 pub async fn serve(credentials: Credentials, cluster_uid: String) -> Result<()> {
     let (outbox, stream) = mpsc::channel(16);
     let (oldest_protocol, newest_protocol) = PROTOCOLS.into_inner();
-    let hello = Hello { oldest_protocol, newest_protocol, cluster_uid, instance: 1, ..Hello::default() };
+    let reports = Some(Reports { cluster_json: Some(br#"{"facts": {}}"#.into()), ..Reports::default() });
+    let hello = Hello { oldest_protocol, newest_protocol, cluster_uid, instance: 1, reports, ..Hello::default() };
     outbox.send(AgentMessage { body: Some(agent_message::Body::Hello(hello)) }).await?;
     let mut inbox = credentials.agent().await?.sync(ReceiverStream::new(stream)).await?.into_inner();
     loop {

@@ -15,6 +15,7 @@ metadata: {name: second}
 spec:
   plmns: [{mcc: 001, mnc: 01}]
   nrfUri: http://nrf.invalid:7777
+  exposure: ClusterIP
 ---
 apiVersion: slicefed.dev/v1alpha1
 kind: NetworkIntent
@@ -37,11 +38,11 @@ fn a_bad_apply_stores_nothing_and_a_good_one_keeps_its_digits() {
     };
     let before = fleet.run("get all -o name");
     for (right, wrong, place, fix) in [
-        ("dnn:", "dnnn:", "input.yaml:15: spec.dnnn", "did you mean `dnn`"),
-        ("dnn: digits", "dnn: [a]", "input.yaml:15: spec.dnn", "expected"),
-        ("000010", "00010", "input.yaml:14: spec.snssai.sd", "hex digits"),
+        ("dnn:", "dnnn:", "input.yaml:16: spec.dnnn", "did you mean `dnn`"),
+        ("dnn: digits", "dnn: [a]", "input.yaml:16: spec.dnn", "expected"),
+        ("000010", "00010", "input.yaml:15: spec.snssai.sd", "hex digits"),
         // Only the hub can know this one.
-        ("embb", "embbb", "input.yaml:13: spec.template", "did you mean embb"),
+        ("embb", "embbb", "input.yaml:14: spec.template", "did you mean embb"),
     ] {
         let ran = apply(&UNQUOTED.replace(right, wrong));
         assert!(ran.stderr.contains(fix), "{ran:?}");

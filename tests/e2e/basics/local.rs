@@ -95,6 +95,5 @@ fn an_api_server_takes_the_generated_crds_and_enforces_them() {
     let function = |spec: Value| hub_object("NetworkFunction", "f", spec);
     apply(function(json!({"role": "UPF"}))).refused("give upf for a UPF");
     stored(function(json!({"role": "UPF", "upf": {"dnn": "lab", "uePool": "10.45.0.0/16"}})));
-    apply(function(json!({"role": "NRF", "nrf": {"plmns": [{"mcc": "001", "mnc": "01"}]}})))
-        .refused("role cannot change");
+    apply(function(json!({"role": "NRF", "plmns": [{"mcc": "001", "mnc": "01"}]}))).refused("role cannot change");
 }

@@ -206,5 +206,32 @@ fn a_slice_stays_deleting_says_why_and_keeps_its_identity_until_the_agent_confir
     fleet.wait("intent/old", "delete");
     assert!(!cluster.has(upf));
     fleet.apply(&slice("heir", "000001"));
-    assert_eq!(cluster.ue_pool("heir"), pool);
+    assert!(!overlap(cluster.ue_pool("heir"), pool), "the pool skipped its quarantine");
+}
+
+#[test]
+fn a_work_is_removed_even_if_its_record_was_lost() {
+    let fleet = Fleet::bare(1);
+    let cluster = fleet.cluster("central-1");
+    fleet.apply_until_ready(&bundle("lost", [config_map("a", "1")]));
+    fleet.kill(AGENT);
+    cluster.delete(&cluster.record("lost"));
+    fleet.run("delete bundle/lost --yes");
+    fleet.start(AGENT);
+    fleet.wait("bundle/lost", "delete");
+    assert!(!cluster.has("configmaps default/a"));
+}
+
+#[test]
+fn an_agent_starts_though_one_of_its_definitions_was_deleted_while_it_was_down() {
+    let fleet = Fleet::bare(1);
+    let cluster = fleet.cluster("central-1");
+    let upf = "deployments slices-default/a-upf";
+    fleet.apply(&slice("a", "000001"));
+    eventually("the UPF exists", || cluster.has(upf));
+    let first = cluster.get(upf)["metadata"]["uid"].take();
+    fleet.kill(AGENT);
+    cluster.delete("customresourcedefinitions networkslices.slicefed.dev");
+    fleet.start(AGENT);
+    eventually("the slice is made again", || cluster.has(upf) && cluster.get(upf)["metadata"]["uid"] != first);
 }

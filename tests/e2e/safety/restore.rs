@@ -77,6 +77,7 @@ fn a_restored_hub_neither_removes_nor_rolls_back_nor_revives_until_the_user_deci
 fn a_slice_that_is_sent_again_after_a_restore_does_not_get_addresses_that_another_has_now() {
     let fleet = Fleet::bare(1);
     let cluster = fleet.cluster(CENTRAL);
+    fleet.apply(&hub_object("AddressPool", "default", json!({"cidrs": ["10.64.0.0/10"], "quarantine": "0"})));
     fleet.apply(&slice("old", "000001"));
     let pool = cluster.ue_pool("old");
     fleet.back_up_hub();

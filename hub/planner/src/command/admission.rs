@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use slicefed_crds::{
-    hub::{Id, Kind, Spec},
+    hub::{Id, Kind, SharedRestarts, Spec},
     problem::{Problem, require},
     provider::AMF_SLICES,
     spoke::Role,
@@ -63,7 +63,8 @@ pub(super) fn check_objects(before: &World, world: &World, applied: &[Applied]) 
                 let Some(slice) = recipe.slice() else { return Ok(()) };
                 let owners = owners.get_or_insert_with(|| snssai_owners(before, world));
                 let slices = slices.get_or_insert_with(|| slices_by_core(world));
-                claim_snssai(owners, work, slice)
+                check_running_slice(before, world, work, slice)
+                    .and_then(|()| claim_snssai(owners, work, slice))
                     .and_then(|()| check_slice_count(before, world, work, slices))
                     .map_err(|problem| on_behalf(problem, work, id))
             })
@@ -205,6 +206,22 @@ fn check_policy(world: &World, id: &Id) -> Result<(), Problem> {
         }
     }
     Ok(())
+}
+
+/// Sites change a few at a time and the core at once, so these would leave some of them without service.
+fn check_running_slice(before: &World, world: &World, id: &Id, slice: &Slice) -> Result<(), Problem> {
+    let is_running = before.works.get(id).is_some_and(|work| work.sites.values().any(|site| site.removal.is_none()));
+    let (Some(earlier), Some((old_core, _)), Some((core_id, core))) =
+        (before.slice(id).filter(|_| is_running), before.core_of(id), world.core_of(id))
+    else {
+        return Ok(());
+    };
+    const FIXED: &str = "cannot change while the slice runs; make a new intent";
+    require(old_core == core_id, "spec.core", FIXED)?;
+    require(earlier.topology.smf == slice.topology.smf, "spec.topology.smf", FIXED)?;
+    let is_kept = earlier.snssai == slice.snssai && earlier.plmns.iter().all(|plmn| slice.plmns.contains(plmn));
+    let rule = "the sites would take a new S-NSSAI or PLMN before the AMF may; make a new intent, or set the core's sharedRestarts to Anytime";
+    require(is_kept || !core.runs(Role::Amf) || core.shared_restarts == SharedRestarts::Anytime, "spec.snssai", rule)
 }
 
 fn slices_by_core(world: &World) -> HashMap<Id, usize> {

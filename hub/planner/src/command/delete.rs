@@ -13,7 +13,7 @@ use slicefed_crds::{
 use super::Rejected;
 use crate::{
     render::references,
-    state::{Fate, World},
+    state::{Fate, Strays, World},
 };
 
 impl World {
@@ -25,7 +25,7 @@ impl World {
                 // A work that only clusters know of can be deleted by its name too.
                 _ if !self.objects.contains_key(id) => {
                     let holders = self.remove_strays(id);
-                    if holders.is_empty() {
+                    if !self.release_orphans(id, now) && holders.is_empty() {
                         self.find(id)?;
                     }
                     removals.push(self.removal(id, &holders, false));
@@ -81,6 +81,20 @@ impl World {
             self.edit_stray(work, cluster, |stray| stray.fate = Fate::Removing(order));
         }
         holders
+    }
+
+    /// Gives up what an orphaned slice was keeping. Returns whether it kept anything.
+    fn release_orphans(&mut self, work: &Id, now: Timestamp) -> bool {
+        let is_orphan = |strays: &Strays| {
+            strays.get(work).is_some_and(|stray| stray.holding.removed && stray.running_allocation().is_some())
+        };
+        let keepers: Vec<Name> =
+            self.strays.iter().filter(|(_, strays)| is_orphan(strays)).map(|(cluster, _)| cluster.clone()).collect();
+        for cluster in &keepers {
+            self.quarantine_stray(work, cluster, now);
+            Arc::make_mut(&mut self.strays[cluster]).remove(work);
+        }
+        !keepers.is_empty()
     }
 
     /// Takes a cluster out of a work's plan, and orders nothing.

@@ -7,10 +7,10 @@ use slicefed_crds::{
     hub::{Id, Kind},
     spoke::Role,
     values::Name,
-    work::{Address, Health, Revision},
+    work::{Address, Health, Holding, Revision},
 };
 
-use crate::state::{Fate, Site, Strays, World};
+use crate::state::{Fate, Site, Stray, Strays, World};
 
 /// Returns whether an allocation may have been freed.
 pub(super) fn take_report(world: &mut World, id: &Id, cluster: &Name, now: Timestamp) -> bool {
@@ -42,7 +42,16 @@ pub(super) fn take_report(world: &mut World, id: &Id, cluster: &Name, now: Times
     match (site, site_health) {
         (Some(site), Some(Health::Removed)) if site.removal.is_some() => {
             world.works[id].sites.remove(cluster);
-            world.quarantine_site(id, cluster, &site, now);
+            match site.terms.receipt.clone().filter(|_| site.removal.is_some_and(|removal| removal.orphan)) {
+                // It still runs, so it keeps what it holds, and gets that back if it is placed here again.
+                Some(receipt) => {
+                    let holding =
+                        Holding { revision: site.revision(), removed: true, objects: 0, receipt: Some(receipt) };
+                    Arc::make_mut(world.strays.entry(cluster.clone()).or_default())
+                        .insert(id.clone(), Stray { holding, fate: Fate::Replaced });
+                }
+                None => world.quarantine_site(id, cluster, &site, now),
+            }
             return true;
         }
         (Some(site), Some(Health::Ready)) if site.removal.is_none() => match &site.trial {

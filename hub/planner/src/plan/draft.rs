@@ -104,8 +104,7 @@ impl Source {
                 nrf.as_ref().ok_or_else(|| Wait::Nrf(core_id.clone().expect("a slice has a core")))?;
             }
             Base::Core(own) => {
-                let serving =
-                    ordered.filter(|version| version.recipe == self.digest).and_then(|version| version.core.as_ref());
+                let serving = ordered.and_then(|version| version.core.as_ref());
                 core = Some(allocator.core(world, id, own, cluster, serving)?);
             }
         }

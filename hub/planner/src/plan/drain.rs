@@ -35,7 +35,6 @@ pub(super) fn obstacle(
     if *world.link(cluster) == Link::Expected {
         return Some((Wait::Sessions(until), until));
     }
-    let mut associations =
-        world.outcome(id, cluster, site.order)?.functions.iter().filter_map(|function| function.association.as_ref());
-    associations.any(|association| association.has_sessions).then_some((Wait::Sessions(until), until))
+    let association = world.smf_reading(id, &world.slice(id)?, cluster)?.association.as_ref()?;
+    association.has_sessions.then_some((Wait::Sessions(until), until))
 }

@@ -1,12 +1,12 @@
 //! The only place where a cluster is told to hold or to remove something.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use jiff::{SignedDuration, Timestamp};
 use slicefed_crds::{
     hub::Id,
     values::Name,
-    work::{Allocation, DeletionPolicy, Digest, Receipt, Ruling, Terms},
+    work::{Allocation, DeletionPolicy, Digest, ObjectKey, Receipt, Ruling, Terms},
 };
 
 use crate::state::{Fate, HashKey, RemovalOrder, Site, Trial, Version, Wait, World};
@@ -21,6 +21,17 @@ impl HashKey {
 }
 
 impl Site {
+    /// What a user has chosen to leave in the cluster, and the agent may not have heard of: it gets only the latest order.
+    fn orphans(&self, next: &Version) -> BTreeSet<ObjectKey> {
+        let leaves = self
+            .removal
+            .map_or(next.content.policy.deletion_policy == DeletionPolicy::Orphan, |removal| removal.orphan);
+        let dropped = self.current.content.objects.iter().map(|object| object.key()).filter(|_| leaves);
+        let is_confirmed = self.removal.is_none() && self.proven() == Some(&self.current);
+        let unconfirmed = self.terms.orphaned.iter().filter(|_| !is_confirmed);
+        dropped.chain(unconfirmed).filter(|key| next.content.get(key).is_none()).cloned().collect()
+    }
+
     /// The most objects that it has had within the guard period.
     pub(super) fn recent_peak(&self, now: Timestamp) -> (usize, Timestamp) {
         let present = self.current.content.objects.len();
@@ -47,6 +58,7 @@ pub(super) fn put(world: &mut World, id: &Id, cluster: &Name, version: Version, 
         .filter(|key| version.content.get(key).is_none() && world.heir(id, cluster, key).is_some())
         .cloned()
         .collect();
+    terms.orphaned = world.site(id, cluster).map(|site| site.orphans(&version)).unwrap_or_default();
     let spares = !terms.spared.is_empty();
     terms.receipt = (version.allocation.clone())
         .map(|allocation| Receipt { signature: world.key.sign(id, cluster, &allocation), allocation });
@@ -69,6 +81,7 @@ pub(super) fn put(world: &mut World, id: &Id, cluster: &Name, version: Version, 
     let site = Site {
         order,
         ordered_at: now,
+        placed_at: running.map_or(now, |site| site.placed_at),
         current: version,
         good,
         terms,

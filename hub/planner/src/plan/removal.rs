@@ -122,5 +122,9 @@ pub(super) fn prunes_most(site: &Site, draft: &Version, now: Timestamp) -> bool 
     let pruned = held.objects.iter().filter(|object| draft.content.get(object.key()).is_none()).count();
     let (peak, _) = site.recent_peak(now);
     let lost = pruned + peak - held.objects.len();
-    pruned > 0 && lost > 5 && lost * 2 > peak && draft.content.policy.deletion_policy == DeletionPolicy::Delete
+    pruned > 0 && is_most(lost, peak, draft)
+}
+
+pub(super) fn is_most(lost: usize, of: usize, draft: &Version) -> bool {
+    lost > 5 && lost * 2 > of && draft.content.policy.deletion_policy == DeletionPolicy::Delete
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use slicefed_crds::{
     API_VERSION,
-    hub::{Id, Kind, Override, Spec},
+    hub::{Id, Kind, Override, SmfPlacement, Spec},
     limits,
     problem::{Problem, require},
     spoke::{Interface, Role},
@@ -113,6 +113,10 @@ impl Recipe {
         world.check_policies(id, |limits| match &self.base {
             Base::Slice(slice) => {
                 limits.check_profile(slice.snssai.sst, slice.max_ues, Some(&slice.qos))?;
+                // It runs in the core's work, out of reach of the tenant's overrides and of its sites' checks.
+                if slice.topology.smf == SmfPlacement::Central {
+                    limits.check_image(&slice.smf_image)?;
+                }
                 [&slice.smf_image, &slice.upf_image]
                     .into_iter()
                     .filter(|_| is_final)

@@ -204,7 +204,7 @@ impl Slice {
             requests: self.sizing.smf,
             exposure: self.exposure,
             plmns: self.plmns.clone(),
-            smf: Some(Smf { snssai: self.snssai.clone(), dns: self.dns.clone(), upfs }),
+            smf: Some(Smf { snssai: self.snssai.clone(), dns: self.dns.clone(), upfs, central: true }),
             ..NetworkFunctionSpec::new(Role::Smf, self.provider)
         }
     }

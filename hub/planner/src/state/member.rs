@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use slicefed_crds::{
     hub::{Facts, Id},
     values::Name,
-    work::{Digest, Holding, Stamp},
+    work::{Allocation, Digest, Holding, Stamp},
 };
 
 /// A cluster that has joined.
@@ -39,6 +39,14 @@ pub struct Stray {
     pub fate: Fate,
 }
 
+impl Stray {
+    /// What it still runs with, by this hub's own signature.
+    pub(crate) fn running_allocation(&self) -> Option<&Allocation> {
+        let runs = !self.holding.removed || self.fate == Fate::Replaced;
+        self.holding.receipt.as_ref().filter(|_| runs).map(|receipt| &receipt.allocation)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Fate {
     /// Left alone, and shown as a conflict.
@@ -47,7 +55,7 @@ pub enum Fate {
     Adopted,
     /// A user chose the hub's version, which has yet to be ordered.
     Overruled,
-    /// The hub's version has been ordered in its place.
+    /// The hub's version has been ordered in its place. For a removed holding with a receipt: it was orphaned.
     Replaced,
     /// A user ordered it away.
     Removing(Stamp),

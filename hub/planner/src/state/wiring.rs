@@ -14,6 +14,9 @@ use slicefed_crds::{
     work::{Address, Allocation, Digest},
 };
 
+/// Room for SMFs grows in steps this large or larger, so that it seldom restarts the AMF.
+const SMF_STEP: usize = 64;
+
 /// What shared functions must know: of one slice, or of all.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Served {
@@ -37,12 +40,14 @@ impl Served {
             part.slices
                 .iter()
                 .for_each(|(snssai, dnns)| slices.entry(snssai.clone()).or_default().extend(dnns.iter().cloned()));
-            all.tacs.extend(&part.tacs);
+            if !part.tacs.is_subset(&all.tacs) {
+                all.tacs.extend(&part.tacs);
+            }
             all.central_smfs.extend(part.central_smfs.iter().cloned());
             all.smfs += part.smfs;
         }
         all.central_smfs.sort_by_key(|function| function.smf.as_ref().map(|smf| smf.snssai.clone()));
-        Self { slices: slices.into_iter().collect(), ..all }
+        Self { slices: slices.into_iter().collect(), smfs: all.smfs.max(SMF_STEP).next_power_of_two(), ..all }
     }
 }
 
@@ -55,9 +60,11 @@ pub struct Wiring {
     pub nrf: Option<HttpUri>,
     /// What each slice that runs needs of the shared functions.
     pub offers: BTreeMap<Id, Arc<Served>>,
+    /// Their union.
+    pub served: Served,
     /// Those that the AMFs of other clusters serve, and the first cluster's therefore need not.
     pub tacs_elsewhere: BTreeSet<Tac>,
-    /// Names all of the above.
+    /// Names all that content is made from: everything but `offers`.
     pub digest: Digest,
 }
 
@@ -72,6 +79,8 @@ pub struct CoreSite {
     pub served: Arc<Served>,
     /// Those of the whole network, for the NSSF.
     pub all_tacs: BTreeSet<Tac>,
+    /// Those that the core's spec listed.
+    pub declared_tacs: BTreeSet<Tac>,
 }
 
 /// What a removed site held. Routes, caches and stray packets may still name it.

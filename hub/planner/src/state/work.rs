@@ -85,6 +85,8 @@ pub struct RemovalGuard {
 pub struct Site<C = Hashed<Content>> {
     pub order: Stamp,
     pub ordered_at: Timestamp,
+    /// When it was first ordered.
+    pub placed_at: Timestamp,
     pub current: Version<C>,
     /// The last version that proved itself here. Absent until the work has run.
     pub good: Option<Version<C>>,
@@ -152,12 +154,12 @@ impl<C> Site<C> {
     }
 
     pub fn try_map<T, E>(self, mut convert: impl FnMut(C) -> Result<T, E>) -> Result<Site<T>, E> {
-        let Self { order, ordered_at, current, good, terms, trial, removal, peak, endpoints } = self;
+        let Self { order, ordered_at, placed_at, current, good, terms, trial, removal, peak, endpoints } = self;
         let mut version = |Version { content, generation, recipe, cluster, wiring, allocation, core }| {
             Ok(Version { content: convert(content)?, generation, recipe, cluster, wiring, allocation, core })
         };
         let (current, good) = (version(current)?, good.map(version).transpose()?);
-        Ok(Site { order, ordered_at, current, good, terms, trial, removal, peak, endpoints })
+        Ok(Site { order, ordered_at, placed_at, current, good, terms, trial, removal, peak, endpoints })
     }
 }
 
@@ -205,6 +207,8 @@ pub enum Wait {
     /// This core's NRF has no address yet.
     Nrf(Id),
     Gtp5g,
+    /// A pool must keep clear of the ranges among them.
+    Facts,
     /// It restarts a serving function, so it needs an approval or the window that opens then.
     Restart(Option<Timestamp>),
     /// Until then at the latest, for this core to stop naming the slice.

@@ -8,6 +8,7 @@ mod placement;
 mod preview;
 mod properties;
 mod relocation;
+mod removal;
 mod rollback;
 mod sim;
 mod slices;

@@ -9,7 +9,7 @@ use slicefed_crds::{
     spoke::{NetworkSliceSpec, Role},
     values::Name,
     view::{Phase, SourceStatus},
-    work::{Association, Content, Health, Holding, Outcome, Reading, Report},
+    work::{Association, ClusterReport, Content, Health, Holding, Outcome, Reading, Report},
 };
 
 use super::documents::*;
@@ -167,7 +167,9 @@ impl Sim {
         let holdings = agent.held.iter().map(|(work, (holding, _))| (work.clone(), holding.clone())).collect();
         self.observe(|world, now| {
             world.connect(&agent.identity, &Hello { holdings, last_epoch: agent.last_epoch }, now).unwrap();
-            world.report(&agent.identity.cluster, None, agent.reports(), now);
+            let is_new = world.members[&agent.identity.cluster].facts.is_none();
+            let about = is_new.then(|| ClusterReport { facts: Some(Default::default()), ..Default::default() });
+            world.report(&agent.identity.cluster, about, agent.reports(), now);
         });
         self.agent(cluster).last_epoch = self.world.lineage.latest.epoch;
     }
@@ -216,7 +218,12 @@ impl Sim {
                 Order::Put { content, terms, .. } => (terms.receipt.clone(), Some((*content).clone())),
                 Order::Remove { .. } => (None, None),
             };
-            let holding = Holding { revision: order.revision(), removed: content.is_none(), receipt };
+            let holding = Holding {
+                revision: order.revision(),
+                removed: content.is_none(),
+                objects: content.as_ref().map_or(0, |content| content.objects.len()),
+                receipt,
+            };
             agent.held.insert(work.clone(), (holding, content));
         }
         let reports = agent.reports();

@@ -30,7 +30,8 @@ impl World {
             }
         }
         for (cluster, strays) in &self.strays {
-            let undecided = strays.iter().filter(|(_, stray)| stray.fate == Fate::Undecided);
+            let undecided =
+                strays.iter().filter(|(_, stray)| matches!(stray.fate, Fate::Undecided | Fate::Removing(_)));
             conflicts.extend(undecided.filter_map(|(work, stray)| self.over_work(cluster, work, stray)));
         }
         conflicts.extend(self.overlaps());
@@ -97,6 +98,10 @@ impl World {
             ),
         };
         let conflict = self.conflict(kind, cluster, Some(work), "", &format!("revision {}", stray.holding.revision));
+        if matches!(stray.fate, Fate::Removing(_)) {
+            let remedy = "wait for the cluster to confirm, or forget the cluster".into();
+            return Some(Conflict { message: format!("{work} is being removed"), remedy, ..conflict });
+        }
         let cordon = if self.cluster(cluster)?.spec.cordoned { "uncordon the cluster and " } else { "" };
         let remedy = format!("{cordon}apply its latest file, or run `slicefed resolve {} {choices}", conflict.name);
         Some(Conflict { message: format!("{work} {message}"), remedy, ..conflict })

@@ -22,9 +22,10 @@ pub fn check_offline(documents: &[Document]) -> Vec<Refusal> {
     world.start(now);
     let given: BTreeSet<Id> = documents.iter().map(Document::id).chain(world.objects.keys().cloned()).collect();
     for cluster in given.iter().filter(|id| id.kind == Kind::Cluster) {
-        world
-            .members
-            .insert(cluster.name.clone(), Arc::new(Member { uid: String::new(), keys: [].into(), facts: None }));
+        world.members.insert(
+            cluster.name.clone(),
+            Arc::new(Member { uid: String::new(), keys: [].into(), facts: Some(Default::default()) }),
+        );
     }
 
     let mut documents = documents.to_vec();

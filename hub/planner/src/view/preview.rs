@@ -131,8 +131,12 @@ impl World {
     /// Adds the shared functions that will restart for a slice, once it runs, and says when.
     fn shared_restart(&self, id: &Id, preview: &mut WorkPreview) -> Option<String> {
         let (work, (core_id, core)) = (&self.works[id], self.core_of(id).filter(|(_, core)| core.runs(Role::Amf))?);
-        let offer =
-            self.offer(id, work.destined_clusters().filter_map(|cluster| Some((cluster, work.destined(cluster)?))))?;
+        let offer = self.offer(
+            id,
+            core,
+            work.destined_clusters()
+                .filter_map(|cluster| Some((cluster, work.destined(cluster)?.allocation.as_ref()?))),
+        )?;
         if self.serves(&core_id, &offer) {
             return None;
         }

@@ -146,6 +146,7 @@ pub(super) fn describe_wait(id: &Id, wait: &Wait) -> String {
             format!("no addresses are handed out until {cluster} has said what it holds, or is forgotten")
         }
         Wait::Nrf(core) => format!("waiting for the NRF of {core} to have an address"),
+        Wait::Facts => "waiting for its agent to report the cluster's own address ranges".into(),
         Wait::Gtp5g => format!("waiting for a node with gtp5g: the label {GTP5G_LABEL}, or spec.site.gtp5g"),
         Wait::Restart(opens) => {
             let window = opens.map_or(String::new(), |opens| format!("the maintenance window at {opens}, or "));

@@ -40,19 +40,19 @@ pub(super) fn unenforced(qos: &Qos) -> Vec<(&'static str, String, &'static str)>
 }
 
 impl World {
-    pub(super) fn slice(&self, id: &Id) -> Option<Slice> {
+    pub(crate) fn slice(&self, id: &Id) -> Option<Slice> {
         let Spec::NetworkIntent(intent) = &*self.objects.get(id)?.spec else { return None };
         Slice::resolve(self, id, intent).ok()
     }
 
     /// What a connected cluster says of the functions of a work's latest order.
-    pub(super) fn readings(&self, id: &Id, cluster: &Name) -> &[Reading] {
+    pub(crate) fn readings(&self, id: &Id, cluster: &Name) -> &[Reading] {
         let outcome = self.site(id, cluster).and_then(|site| self.outcome(id, cluster, site.order));
         outcome.map_or(&[], |outcome| &outcome.functions)
     }
 
     /// The reading of the SMF that serves a site, wherever it runs.
-    pub(super) fn smf_reading(&self, id: &Id, slice: &Slice, cluster: &Name) -> Option<&Reading> {
+    pub(crate) fn smf_reading(&self, id: &Id, slice: &Slice, cluster: &Name) -> Option<&Reading> {
         if slice.topology.smf == SmfPlacement::PerSite {
             return self.readings(id, cluster).iter().find(|reading| reading.role == Role::Smf);
         }
@@ -87,7 +87,7 @@ impl World {
             );
         };
         let work = &self.works[&core_id];
-        let Some(offer) = work.wiring.offers.get(id) else {
+        let Some(offer) = work.wiring.offers.get(id).filter(|offer| !offer.slices.is_empty()) else {
             return (
                 Truth::False,
                 "NotOffered",
@@ -125,12 +125,15 @@ impl World {
         status.unenforced = unenforced(&slice.qos).into_iter().map(|(name, ..)| format!("qos.{name}")).collect();
 
         let (mut deployed, mut associated, mut doubt, mut without_tacs) = (0, 0, None::<(&Name, &Association)>, 0);
+        let mut in_use = 0;
         for (cluster, site) in work.sites.iter().filter(|(_, site)| site.removal.is_none()) {
             let Some(outcome) = self.outcome(id, cluster, site.order) else { continue };
             let runs = |role| outcome.functions.iter().any(|reading| reading.role == role && reading.deployed);
             let smf = self.smf_reading(id, &slice, cluster);
             deployed += usize::from(outcome.health == Health::Ready || (runs(Role::Upf) && runs(Role::Smf)));
-            match smf.and_then(|smf| smf.association.as_ref()) {
+            let association = smf.and_then(|smf| smf.association.as_ref());
+            in_use += usize::from(association.is_some_and(|association| association.has_sessions));
+            match association {
                 Some(association) if association.status == Truth::True => associated += 1,
                 Some(association) if doubt.is_none_or(|(_, worst)| worst.status != Truth::False) => {
                     doubt = Some((cluster, association))
@@ -182,7 +185,15 @@ impl World {
                 }
             }
         }
-        let own = [("Deployed", deployment), ("Associated", association), ("Served", service)];
+        let usage = match in_use {
+            0 => (Truth::Unknown, "NoEvidence", "no SMF is known to have a session, and slicefed opens none".into()),
+            _ => (
+                Truth::True,
+                "Sessions",
+                format!("the SMF's own metrics count sessions for {in_use} of {total} clusters"),
+            ),
+        };
+        let own = [("Deployed", deployment), ("Associated", association), ("Served", service), ("InUse", usage)];
         status
             .conditions
             .extend(own.map(|(kind, (truth, reason, message))| condition(object, kind, truth, reason, message, since)));

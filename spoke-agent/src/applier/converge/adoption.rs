@@ -28,7 +28,9 @@ impl Step<'_> {
             None => self.memory.applied = Applied::Nothing,
         }
         // Every ruling says that the object is this work's to have.
-        if self.desired.content.policy.adopt == Adopt::Always || self.desired.rulings(self.manifest.key()).next().is_some() {
+        if self.desired.content.policy.adopt == Adopt::Always
+            || self.desired.rulings(self.manifest.key()).next().is_some()
+        {
             return Ok(Ok(Origin::Adopted));
         }
         Ok(match self.mismatch(resource, seen).await? {

@@ -64,7 +64,7 @@ impl Reconciler for Functions {
                 let earlier = earlier.functions.first().filter(|reading| reading.deployed);
                 let earlier = earlier.and_then(|reading| reading.association.as_ref());
                 let (association, again_at) = context.witness.ask(key, &spec, earlier).await;
-                if evidence::holds_back(&association) {
+                if evidence::holds_back(&association) && spec.smf.as_ref().is_some_and(|smf| !smf.central) {
                     outcome.health = Health::Progressing;
                     outcome.message = format!("{key} is deployed, but not Ready: {}", association.message);
                 }

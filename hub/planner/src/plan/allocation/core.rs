@@ -4,6 +4,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use slicefed_crds::{
     hub::Id,
+    provider::Provider,
     spoke::Role,
     values::{Name, Tac},
 };
@@ -11,15 +12,13 @@ use slicefed_crds::{
 use super::{Allocator, stuck};
 use crate::{
     render::Core,
-    state::{ClusterRef, CoreSite, Pending, Served, Wait, World},
+    state::{ClusterRef, CoreSite, Pending, Wait, World},
 };
 
 const AMF_SETS: std::ops::RangeInclusive<u16> = 1..=1023;
-/// Room for SMFs grows in steps this large or larger, so that it seldom restarts the AMF.
-const SMF_STEP: usize = 64;
 
 impl Allocator {
-    /// `serving` is what the cluster has been told, if it was rendered from the same recipe.
+    /// `serving` is what the cluster has been told.
     pub fn core(
         &mut self,
         world: &World,
@@ -48,8 +47,7 @@ impl Allocator {
             return Err(Wait::Nrf(id.clone()));
         }
 
-        let mut served = Served::union(work.wiring.offers.values().map(Arc::as_ref));
-        served.smfs = served.smfs.max(SMF_STEP).next_power_of_two();
+        let mut served = work.wiring.served.clone();
         served.tacs.extend(&core.tacs);
         let mut all_tacs: BTreeSet<Tac> = served.tacs.union(&work.wiring.tacs_elsewhere).copied().collect();
         if is_home {
@@ -61,7 +59,8 @@ impl Allocator {
         // A site that has left is no reason to restart anything. It is dropped with the next change that is.
         let covers = |serving: &&CoreSite| {
             let old = &serving.served;
-            old.slices == served.slices
+            serving.declared_tacs == core.tacs
+                && old.slices == served.slices
                 && old.tacs.is_superset(&served.tacs)
                 && old.smfs >= served.smfs
                 && serving.all_tacs.is_superset(&all_tacs)
@@ -71,14 +70,22 @@ impl Allocator {
                 (serving.served.tacs.clone(), serving.served.smfs, serving.all_tacs.clone());
         }
         let most = core.provider.amf_tacs(core.plmns.len(), served.slices.len());
-        if served.tacs.len() > most && core.images.contains_key(&Role::Amf) {
+        let tacs = if core.provider == Provider::Free5gc { all_tacs.len() } else { served.tacs.len() };
+        if tacs > most && core.images.contains_key(&Role::Amf) {
             return Err(stuck(
                 "spec.tacs",
-                format!("the AMF would get {} TACs, and cannot take more than {most}", served.tacs.len()),
+                format!("the core would get {tacs} TACs, and cannot take more than {most}"),
             ));
         }
         let addresses =
             self.addresses(world, cluster, &core.roles(is_home), held.map_or(&[], |held| &held.addresses))?;
-        Ok(CoreSite { is_home, amf_set, addresses, served: Arc::new(served), all_tacs })
+        Ok(CoreSite {
+            is_home,
+            amf_set,
+            addresses,
+            served: Arc::new(served),
+            all_tacs,
+            declared_tacs: core.tacs.clone(),
+        })
     }
 }

@@ -134,7 +134,7 @@ impl Allocator {
             let plane = network.plane;
             for role in roles.iter().copied().filter(|role| role.planes().contains(&plane)) {
                 if let Some(own) = held.iter().find(|own| (own.role, own.plane) == (role, plane)) {
-                    if network.subnet().has_host(own.ip.into()) {
+                    if network.cidr.has_host(own.ip.into()) {
                         continue;
                     }
                     return Err(stuck(
@@ -156,11 +156,7 @@ impl Allocator {
                         .into_iter()
                         .flat_map(|strays| strays.values())
                         .filter_map(|stray| stray.holding.receipt.as_ref());
-                    let resting = world
-                        .quarantine
-                        .values()
-                        .filter(|entry| entry.cluster == *name)
-                        .flat_map(|entry| &entry.addresses);
+                    let resting = world.quarantine.values().flat_map(|entry| &entry.addresses);
                     planned
                         .chain(signed.flat_map(|receipt| &receipt.allocation.addresses))
                         .chain(resting)

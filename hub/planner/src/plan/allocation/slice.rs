@@ -6,7 +6,7 @@ use slicefed_crds::{
     hub::{Id, Kind, SessionType, SmfPlacement},
     provider::{OPEN5GS_SMF_SUBNETS, Provider},
     spoke::Role,
-    values::{BitRate, Cidr, Name},
+    values::{BitRate, Cidr, Name, Tac},
     work::Allocation,
 };
 
@@ -30,7 +30,6 @@ impl Allocator {
         held: Option<&Allocation>,
         is_fixed: bool,
     ) -> Result<Allocation, Wait> {
-        check_gtp5g(world, slice, cluster)?;
         self.check_tacs(world, id, slice, cluster)?;
         if slice.topology.smf == SmfPlacement::Central && held.is_none() {
             check_central_smf(world, id, slice)?;
@@ -83,21 +82,21 @@ impl Allocator {
             .is_none_or(|held| demand(&allocation).into_iter().zip(demand(held)).any(|(new, old)| new > old));
         match grows.then(|| oversold(world, cluster, Some((id, &allocation)))).flatten() {
             Some((parameter, message)) => Err(stuck(&format!("spec.parameters.{parameter}"), message)),
-            None => Ok(allocation),
+            None => check_gtp5g(world, slice, cluster).map(|()| allocation),
         }
     }
 
     /// The lowest free pool that keeps clear of the cluster's own ranges.
     fn carve(&mut self, world: &World, slice: &Slice, cluster: ClusterRef, is_ipv6: bool) -> Result<Cidr, Wait> {
         self.check_heard(world)?;
+        let facts = world.members.get(cluster.name()).and_then(|member| member.facts.as_ref()).ok_or(Wait::Facts)?;
         let resting = || world.quarantine.values().filter_map(|entry| entry.allocation.as_ref());
         let space = self.space.get_or_insert_with(|| {
             Space::using(reserved(world).map(|(.., held)| held).chain(resting()).flat_map(Allocation::pools))
         });
-        let (site, facts) =
-            (&cluster.spec.site, world.members.get(cluster.name()).and_then(|member| member.facts.as_ref()));
+        let site = &cluster.spec.site;
         let own = site.networks.iter().map(|network| network.subnet()).chain(site.reserved_cidrs.iter().copied());
-        let avoid: Vec<Cidr> = own.chain(facts.into_iter().flat_map(|facts| facts.ranges.iter().copied())).collect();
+        let avoid: Vec<Cidr> = own.chain(facts.ranges.iter().copied()).collect();
         let ranges: Vec<Cidr> = slice.ranges.iter().copied().filter(|range| range.is_ipv6() == is_ipv6).collect();
         space.carve(&ranges, (slice.max_ues.get() as u64 + 3).next_power_of_two(), &avoid).ok_or_else(|| {
             let is_inside =
@@ -152,6 +151,8 @@ impl Allocator {
         let most = core
             .provider
             .amf_tacs(core.plmns.len(), wiring.offers.len() + usize::from(!wiring.offers.contains_key(id)));
+        // free5GC's limit is its NSSF's, which has every TAC.
+        let is_elsewhere = |tac: &Tac| core.provider == Provider::Open5gs && wiring.tacs_elsewhere.contains(tac);
         let held = self.amf_tacs.entry(core_id.clone()).or_insert_with(|| {
             let slices = world
                 .of_kind(Kind::NetworkIntent)
@@ -161,12 +162,14 @@ impl Allocator {
                 .flat_map(|work| work.destined_clusters())
                 .collect();
             let tacs = sites.into_iter().filter_map(|site| world.cluster(site)).flat_map(|site| &site.spec.site.tacs);
-            tacs.filter(|tac| !wiring.tacs_elsewhere.contains(tac)).chain(&core.tacs).copied().collect()
+            tacs.filter(|tac| !is_elsewhere(tac)).chain(&core.tacs).copied().collect()
         });
-        let new: Vec<_> =
-            tacs.iter().filter(|tac| !held.contains(tac) && !wiring.tacs_elsewhere.contains(tac)).collect();
+        let new: Vec<_> = tacs.iter().filter(|tac| !held.contains(tac) && !is_elsewhere(tac)).collect();
         if held.len() + new.len() > most {
-            let fix = "place the core on this site too, which gives it an AMF of its own";
+            let fix = match core.provider {
+                Provider::Open5gs => "place the core on this site too, which gives it an AMF of its own",
+                Provider::Free5gc => "use another core",
+            };
             return Err(stuck(
                 "spec.placement",
                 format!("the AMF of {core_id} cannot take more than {most} TACs; {fix}"),

@@ -1,11 +1,15 @@
 //! What keeps one cluster from changing, whatever the stage and the budget.
 
 use jiff::tz::TimeZone;
-use slicefed_crds::{hub::SharedRestarts, values::Name, work::Health};
+use slicefed_crds::{hub::SharedRestarts, spoke::Role, values::Name, work::Health};
 
 use super::Pass;
 use crate::{
-    plan::{removal::prunes_most, stages::Entry, window},
+    plan::{
+        removal::{is_most, prunes_most},
+        stages::Entry,
+        window,
+    },
     render::drops_users,
     state::{Fate, Link, Version, Wait},
 };
@@ -29,7 +33,9 @@ impl Pass<'_> {
         if progress.rolled_back.is_some() && (entry.site.is_some() || is_what_failed) {
             return Some(Wait::RolledBack);
         }
-        if entry.site.is_some_and(|site| prunes_most(site, draft, self.now))
+        let held = self.frozen.blocking_stray(self.id, entry.name).map_or(0, |stray| stray.holding.objects);
+        let shrinks_stray = is_most(held.saturating_sub(draft.content.objects.len()), held, draft);
+        if (shrinks_stray || entry.site.is_some_and(|site| prunes_most(site, draft, self.now)))
             && !progress.guard.approved_prunes.contains(&draft.content.digest)
         {
             return Some(Wait::PruneHeld);
@@ -42,13 +48,12 @@ impl Pass<'_> {
         if let Some(wait) = self.unmet_dependency(entry.name) {
             return Some(wait);
         }
-        if !entry.has_run()
-            || is_rescue
-            || progress.approved_restarts.contains(&(entry.name.clone(), draft.content.digest))
-        {
+        let needs_leave = self.restarts_serving_function(entry, draft);
+        let is_approved = progress.approved_restarts.contains(&(entry.name.clone(), draft.content.digest));
+        if is_approved || (!needs_leave && (!entry.has_run() || is_rescue)) {
             return None;
         }
-        let (windows, needs_leave) = (&self.rollout.windows, self.restarts_serving_function(entry, draft));
+        let windows = &self.rollout.windows;
         let zone = self.frozen.cluster(entry.name).and_then(|cluster| cluster.spec.site.time_zone.as_ref());
         let opens = match windows.is_empty() {
             true => needs_leave.then_some(None)?,
@@ -58,14 +63,24 @@ impl Pass<'_> {
         Some(if needs_leave { Wait::Restart(opens) } else { Wait::Window(opens) })
     }
 
-    /// Restarting an AMF drops the users of every slice. One that names no slice yet has none.
+    /// Restarting an AMF drops the users of every slice. One that names no slice, or is down, has none.
     fn restarts_serving_function(&self, entry: &Entry, draft: &Version) -> bool {
-        let serving = entry
-            .site
-            .map(|site| &site.current)
-            .filter(|current| current.core.as_ref().is_some_and(|core| !core.served.slices.is_empty()));
-        serving.is_some_and(|current| drops_users(&current.content, &draft.content))
-            && self.frozen.core_of(self.id).is_some_and(|(_, core)| core.shared_restarts == SharedRestarts::Approval)
+        let Some((_, core)) = self.frozen.core_of(self.id).filter(|_| draft.core.is_some()) else { return false };
+        if core.shared_restarts == SharedRestarts::Anytime {
+            return false;
+        }
+        // What really runs there is unknown.
+        if let Some(stray) = self.frozen.blocking_stray(self.id, entry.name).filter(|stray| !stray.holding.removed) {
+            return stray.fate != Fate::Overruled && stray.holding.revision.content != draft.content.digest;
+        }
+        let readings = self.frozen.readings(self.id, entry.name);
+        let is_down = readings.iter().any(|reading| reading.role == Role::Amf && !reading.deployed);
+        let serving =
+            entry.site.filter(|_| entry.has_run() && !(is_down && entry.is_on_trial())).map(|site| &site.current);
+        serving.is_some_and(|current| {
+            current.core.as_ref().is_some_and(|core| !core.served.slices.is_empty())
+                && drops_users(&current.content, &draft.content)
+        })
     }
 
     fn unmet_dependency(&self, receiver: &Name) -> Option<Wait> {

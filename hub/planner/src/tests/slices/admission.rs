@@ -120,18 +120,24 @@ fn limits_that_would_crash_a_core_are_refused() {
 
 #[test]
 fn a_policy_is_enforced_on_every_way_in() {
-    let mut sim = Sim::new(2);
+    let mut sim = Sim::with_core(2, json!({"databaseUri": "mongodb://db/core"}));
     let limits = json!({"ssts": [2], "maxUEs": 300, "maxThroughputPerUE": "10 Mbps", "registries": ["docker.io/gradiant"], "regions": ["north"]});
     let rules = sim.deploy(&policy(limits));
     assert_eq!(sim.ordered(&rules, "edge-2", "rules")["limits"]["maxUEs"], 300);
 
     let north = with(intent("a", "000001"), json!({"placement": {"clusterNames": ["edge-1"]}}));
+    let allowed =
+        json!([{"target": {"kind": "NetworkSlice"}, "mergePatch": {"spec": {"upf": {"image": "gradiant/upf"}}}}]);
     let swap = json!([{"target": {"kind": "NetworkSlice"}, "mergePatch": {"spec": {"upf": {"image": "other/upf"}}}}]);
     for (fields, fault) in [
         (json!({"snssai": {"sst": 1}}), "the SST is 1"),
         (json!({"parameters": {"maxUEs": 301}}), "maxUEs is 301"),
         (json!({"parameters": {"uplinkPerUE": "11 Mbps"}}), "throughput per UE"),
         (json!({"image": "other/core"}), "the image other/core"),
+        (
+            json!({"image": "other/smf", "overrides": allowed, "topology": {"smf": "Central", "dnnPerSite": true}}),
+            "the image other/smf",
+        ),
         (json!({"overrides": swap}), "the image other/upf"),
         (json!({"placement": {"clusterNames": null}}), "the region is south"),
     ] {

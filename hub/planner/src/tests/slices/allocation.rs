@@ -118,3 +118,16 @@ fn each_site_has_its_own_smf_pool_and_tacs_from_one_allocation() {
         assert_eq!(slice.ue_pool.to_string(), pool);
     }
 }
+
+#[test]
+fn a_cluster_gets_no_pool_before_it_has_said_which_ranges_are_its_own() {
+    let mut sim = Sim::new(1);
+    sim.observe(|world, _| std::sync::Arc::make_mut(&mut world.members["edge-1"]).facts = None);
+    let id = sim.deploy(&intent("a", "000001"));
+    assert!(sim.explain(&id, "edge-1").contains("own address ranges"));
+    let facts = serde_json::from_value(json!({"ranges": ["10.64.0.0/16"]})).unwrap();
+    sim.observe(|world, now| {
+        world.report(&name("edge-1"), Some(ClusterReport { facts, ..Default::default() }), Vec::new(), now)
+    });
+    assert_eq!(sim.allocation(&id, "edge-1").ue_pool.to_string(), "10.65.0.0/24");
+}

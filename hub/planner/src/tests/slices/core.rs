@@ -235,3 +235,71 @@ fn the_home_of_a_core_moves_only_on_approval_since_its_database_stays_behind() {
     assert_eq!(sim.ordered(&id, "edge-4", "a")["nrfUri"], "http://198.18.0.1:7777");
     assert_eq!([&core_id(), &id].map(|work| sim.condition(work, "Ready").reason), ["Ready"; 2]);
 }
+
+#[test]
+fn a_change_in_progress_is_no_leave_to_restart_the_amf() {
+    let mut sim = Sim::with_core(1, json!({}));
+    sim.deploy(&intent("a", "000001"));
+    sim.apply(&managed_core(json!({"images": {"UDM": "example.com/udm:2"}})));
+    sim.apply(&intent("b", "000002"));
+    sim.sync("edge-1");
+    assert_eq!(
+        (sim.shared("udm")["image"].as_str(), sds(&sim.shared("amf"))),
+        (Some("example.com/udm:2"), vec!["000001"])
+    );
+}
+
+#[test]
+fn a_hub_that_lost_its_store_takes_no_slice_off_the_amf() {
+    let mut sim = Sim::with_core(1, json!({}));
+    sim.deploy(&intent("a", "000001"));
+    let backup = sim.stored();
+    sim.deploy(&intent("b", "000002"));
+    sim.steer(&core_id(), Steer::Approve);
+    sim.settle();
+    let running = sim.world.works[&core_id()].sites["central-0"].current.content.clone();
+
+    sim.world = backup;
+    sim.crash(60);
+    ["central-0", "edge-1"].into_iter().for_each(|cluster| sim.connect(cluster));
+    sim.settle();
+    assert_eq!(sim.world.works[&core_id()].sites["central-0"].current.content, running);
+    sim.deploy(&managed_core(json!({"images": {"UDM": "example.com/udm:2"}})));
+    assert_eq!(sds(&sim.shared("amf")), ["000001", "000002"]);
+}
+
+#[test]
+fn an_orphaned_slice_stays_served_and_keeps_what_it_holds_until_it_is_released() {
+    let mut sim = Sim::with_core(1, json!({}));
+    let orphan = with(intent("a", "000001"), json!({"deletionPolicy": "Orphan"}));
+    let id = sim.deploy(&orphan);
+    let (held, order) = (sim.allocation(&id, "edge-1"), sim.world.works[&core_id()].sites["central-0"].order);
+    sim.delete(&id);
+    sim.pass(86_400);
+    sim.restart(1);
+    assert!(!sim.world.objects.contains_key(&id) && sim.world.works[&core_id()].pending.is_empty());
+    sim.refuses(&intent("b", "000001"), &["belongs to"]);
+    sim.deploy(&orphan);
+    assert_eq!((sim.allocation(&id, "edge-1"), sim.world.works[&core_id()].sites["central-0"].order), (held, order));
+
+    for _ in 0..2 {
+        sim.delete(&id);
+        sim.settle();
+    }
+    sim.apply(&intent("b", "000001"));
+}
+
+#[test]
+fn what_the_core_and_the_sites_could_not_change_together_is_refused() {
+    let mut sim = Sim::with_core(1, json!({}));
+    sim.deploy(&intent("a", "000001"));
+    sim.refuses(&intent("a", "000002"), &["spec.snssai", "before the AMF may"]);
+    sim.refuses(
+        &with(intent("a", "000001"), json!({"topology": {"smf": "Central", "dnnPerSite": true}})),
+        &["spec.topology.smf"],
+    );
+    sim.refuses(
+        &managed_core(json!({"plmns": [{"mcc": "001", "mnc": "02"}]})),
+        &["would break networkintent/default/a"],
+    );
+}

@@ -1,4 +1,16 @@
 //! Slices with their core: the catalog, allocation, admission, shared functions and hand-over.
+//!
+//! Faults that users of the cores have reported, and the test that shows each prevented or flagged:
+//!
+//! | Report on GitHub | Test |
+//! |---|---|
+//! | open5gs/open5gs#2557, nephio-project/nephio#243 | `each_site_has_its_own_smf_pool_and_tacs_from_one_allocation` |
+//! | open5gs/open5gs#1906 | `a_core_without_a_plain_slice_is_flagged` |
+//! | open5gs/open5gs#894, open5gs/open5gs#3766 | `the_hand_over_matches_the_core_and_says_what_nothing_enforces` |
+//! | open5gs/open5gs#2760 | `limits_that_would_crash_a_core_are_refused`, and the agent's Open5GS tests |
+//! | free5gc/free5gc#906 | `overlapping_pools_never_reach_a_cluster` |
+//! | Orange-OpenSource/towards5gs-helm#59 | `a_free5gc_slice_waits_for_gtp5g_and_refuses_one_that_does_not_fit` |
+//! | Orange-OpenSource/towards5gs-helm#24, Gradiant/5g-charts#112 | `a_central_smf_lists_the_upf_of_every_site` |
 
 mod admission;
 mod allocation;

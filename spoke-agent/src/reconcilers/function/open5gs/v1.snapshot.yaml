@@ -1493,7 +1493,7 @@ spec:
   template:
     metadata:
       annotations:
-        slicefed.dev/config: f6de47b400f5e04e
+        slicefed.dev/config: 5970f23cd29686f5
       labels:
         app.kubernetes.io/name: amf
         slicefed.dev/function: amf-service
@@ -1645,7 +1645,7 @@ spec:
     metadata:
       annotations:
         k8s.v1.cni.cncf.io/networks: "[{\"interface\":\"sbi\",\"ips\":[\"10.1.0.7/24\"],\"name\":\"sbi\",\"namespace\":\"networks\"},{\"interface\":\"n2\",\"ips\":[\"10.2.0.7/24\"],\"name\":\"n2\",\"namespace\":\"networks\"}]"
-        slicefed.dev/config: f61013573dacf4f4
+        slicefed.dev/config: 8d46a26edd15d024
       labels:
         app.kubernetes.io/name: amf
         slicefed.dev/function: amf-multus
