@@ -3,7 +3,7 @@ DEMO := .demo
 # Each end-to-end test runs control planes of its own, so more at once than this only slows them all.
 TEST_THREADS ?= 3
 
-.PHONY: build demo demo-down test test-full lint generate
+.PHONY: build demo demo-down test test-full bench-planning lint generate
 
 build:
 	cargo build --workspace --locked
@@ -32,15 +32,19 @@ test: build
 	$(BIN)/slicefed sandbox tools
 	cargo test --workspace --locked -- --test-threads $(TEST_THREADS)
 
-# Adds the long soaks.
+# Adds the long soaks, and real Open5GS if SLICEFED_OPEN5GS_BIN names its folder.
 test-full: test
 	cargo test --workspace --locked --test e2e -- --ignored --test-threads 1
+
+bench-planning:
+	cargo build --workspace --locked --release
+	$(BIN)/../release/slicefed-bench-planning $(SIZES)
 
 lint:
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	shellcheck .ci/run
 
-# Rewrites deploy/crds and docs/api.md from the types in crds/.
+# Rewrites deploy/crds, docs/api.md and the providers' snapshots.
 generate:
 	SLICEFED_GENERATE=1 cargo test --workspace --lib --bins generated_

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    spoke::Role,
-    values::{Image, Release},
+    spoke::{Requests, Role},
+    values::{Count, Image, Release},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -33,7 +33,7 @@ impl Provider {
     /// These never change: a core that names no version or image must not restart when slicefed is upgraded.
     pub fn default_release(self) -> Release {
         match self {
-            Self::Open5gs => Release(2, 7, 5),
+            Self::Open5gs => Release(2, 7, 7),
             Self::Free5gc => Release(4, 2, 2),
         }
     }
@@ -60,6 +60,12 @@ impl Provider {
             Self::Open5gs => 7777,
             Self::Free5gc => 8000,
         }
+    }
+
+    /// `requests`, raised to what an SMF or a UPF takes for this many UEs. Open5GS 2.7.7 reserves up to 27 KB for each as it starts.
+    pub fn sized(self, requests: Requests, ues: Count) -> Requests {
+        let needed = if self == Self::Open5gs { 64 + ues.get() as u32 * 27 / 1024 } else { 0 };
+        Requests { memory_mib: requests.memory_mib.max(needed), ..requests }
     }
 
     /// What a working core needs beside each slice's SMF and UPF.

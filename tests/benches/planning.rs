@@ -1,6 +1,6 @@
 //! Times the real CLI against the real hub, with simulated agents and every intent on every cluster.
 //!
-//! `cargo build --release --workspace && cargo bench --workspace --bench planning -- [CLUSTERSxINTENTS...]`
+//! `make bench-planning [SIZES="CLUSTERSxINTENTS..."]`
 
 #[path = "planning/agent.rs"]
 mod agent;
@@ -27,7 +27,7 @@ fn main() -> Result<()> {
     // The hub inherits the limit.
     let (_, most) = getrlimit(Resource::RLIMIT_NOFILE)?;
     setrlimit(Resource::RLIMIT_NOFILE, most, most)?;
-    let given = std::env::args().skip(1).filter(|argument| !argument.starts_with('-'));
+    let given = std::env::args().skip(1);
     let size = |text: String| {
         text.split_once('x').and_then(|(clusters, intents)| clusters.parse().ok().zip(intents.parse().ok()))
     };
@@ -58,12 +58,13 @@ fn measure((clusters, intents): (usize, usize)) -> Result<()> {
     command(&format!("wait cluster --all {UNTIL_READY}"));
     show("join all (once)", started.elapsed());
 
-    let core = json!({"plmns": [{"mcc": "001", "mnc": "01"}], "nrfUri": "http://nrf.invalid:7777"});
+    let core = json!({"plmns": [{"mcc": "001", "mnc": "01"}], "nrfUri": "http://nrf.invalid:7777", "sharedRestarts": "Anytime", "placement": {"clusterNames": ["edge-1"]}});
+    let site = |number: usize| hub_object("Cluster", &format!("edge-{number}"), json!({"site": {"tacs": [number]}}));
     let catalog = [
         hub_object("AddressPool", "default", json!({"cidrs": ["10.0.0.0/8"]})),
         hub_object("MobileCore", "default", core),
     ];
-    let items = Value::from_iter(catalog.into_iter().chain((0..intents).map(slice)));
+    let items = Value::from_iter(catalog.into_iter().chain((0..clusters).map(site)).chain((0..intents).map(slice)));
     let applied =
         run("apply -f - --request-timeout=30m", &json!({"apiVersion": "v1", "kind": "List", "items": items}), 0);
     show("all intents Ready (once)", applied + command(&format!("wait intent --all {UNTIL_READY}")));

@@ -75,7 +75,8 @@ impl Fleet {
 
     /// Where cargo puts the binaries of this profile.
     pub fn binaries() -> PathBuf {
-        std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned()
+        let program = std::env::current_exe().unwrap();
+        program.ancestors().skip(1).find(|folder| !folder.ends_with("deps")).unwrap().to_owned()
     }
 
     pub fn command(&self, line: &str) -> Command {

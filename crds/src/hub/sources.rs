@@ -212,7 +212,7 @@ source_spec! {
     pub struct MobileCoreSpec {
         #[serde(default)]
         pub provider: Provider,
-        /// The provider's release: 2.7.5 for Open5GS and 4.2.2 for free5GC, if absent.
+        /// The provider's release: 2.7.7 for Open5GS and 4.2.2 for free5GC, if absent.
         #[serde(default, skip_serializing_if = "is_default")]
         pub version: Option<Release>,
         /// By role, in place of the provider's own images. Slices' SMFs and UPFs follow it too.

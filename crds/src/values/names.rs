@@ -52,5 +52,5 @@ checked_text!(
     /// A container image reference.
     Image,
     {"type": "string", "maxLength": 512, "pattern": "^[A-Za-z0-9]([-A-Za-z0-9_.:/@]*[A-Za-z0-9])?$"},
-    |text| accept(text, is_word(text, 512, "-_.:/@"), "an image: write it as gradiant/open5gs:2.7.5")
+    |text| accept(text, is_word(text, 512, "-_.:/@"), "an image: write it as gradiant/open5gs:2.7.7")
 );

@@ -42,13 +42,13 @@ checked_text!(
 );
 
 checked_text!(
-    /// Data network name, in lowercase.
+    /// Data network name, in lowercase. Encoded, it has one byte more, and 3GPP allows 100.
     Dnn,
-    {"type": "string", "maxLength": 100, "pattern": "^[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?(\\.[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)*$"},
+    {"type": "string", "maxLength": 99, "pattern": "^[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?(\\.[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)*$"},
     |text| {
         let lower = text.to_ascii_lowercase();
-        let valid = lower.len() <= 100 && lower.split('.').all(is_dns_label);
-        accept(&lower, valid, "a DNN: use up to 100 letters, digits, hyphens and dots, such as internet")
+        let valid = lower.len() <= 99 && lower.split('.').all(is_dns_label);
+        accept(&lower, valid, "a DNN: use up to 99 letters, digits, hyphens and dots, such as internet")
     }
 );
 

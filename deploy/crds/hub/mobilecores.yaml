@@ -578,7 +578,7 @@ spec:
                 maxItems: 256
                 type: array
               version:
-                description: "The provider's release: 2.7.5 for Open5GS and 4.2.2 for free5GC, if absent."
+                description: "The provider's release: 2.7.7 for Open5GS and 4.2.2 for free5GC, if absent."
                 maxLength: 18
                 nullable: true
                 pattern: ^v?[0-9]+\.[0-9]+\.[0-9]+$

@@ -95,7 +95,7 @@ spec:
                   type: object
                 type: array
               dnn:
-                maxLength: 100
+                maxLength: 99
                 pattern: >-
                   ^[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?(\.[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)*$
                 type: string

@@ -187,7 +187,7 @@ spec:
                     dnns:
                       description: Only free5GC's AMF lists them.
                       items:
-                        maxLength: 100
+                        maxLength: 99
                         pattern: >-
                           ^[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?(\.[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)*$
                         type: string
@@ -272,7 +272,7 @@ spec:
                           description: The data network and addresses that an SMF and a UPF must agree on.
                           properties:
                             dnn:
-                              maxLength: 100
+                              maxLength: 99
                               pattern: >-
                                 ^[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?(\.[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)*$
                               type: string
@@ -318,7 +318,7 @@ spec:
                 nullable: true
                 properties:
                   dnn:
-                    maxLength: 100
+                    maxLength: 99
                     pattern: >-
                       ^[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?(\.[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)*$
                     type: string

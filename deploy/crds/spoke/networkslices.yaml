@@ -44,7 +44,7 @@ spec:
             description: "One slice at one site: an SMF and a UPF."
             properties:
               dnn:
-                maxLength: 100
+                maxLength: 99
                 pattern: >-
                   ^[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?(\.[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)*$
                 type: string

@@ -163,7 +163,7 @@ impl Slice {
     pub fn for_site(&self, cluster: ClusterRef, allocation: &Allocation, nrf: &HttpUri) -> Manifest {
         let function = |role, image: &Image, requests| SliceFunction {
             image: Some(image.clone()),
-            requests,
+            requests: self.provider.sized(requests, self.max_ues),
             interfaces: interfaces(cluster, &allocation.addresses, role),
         };
         let remote_smf = self.topology.smf == SmfPlacement::Central;
@@ -201,7 +201,7 @@ impl Slice {
         NetworkFunctionSpec {
             image: Some(self.smf_image.clone()),
             max_ues: ues.unwrap_or(self.max_ues),
-            requests: self.sizing.smf,
+            requests: self.provider.sized(self.sizing.smf, ues.unwrap_or(self.max_ues)),
             exposure: self.exposure,
             plmns: self.plmns.clone(),
             smf: Some(Smf { snssai: self.snssai.clone(), dns: self.dns.clone(), upfs, central: true }),

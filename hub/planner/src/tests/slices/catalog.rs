@@ -45,6 +45,10 @@ fn parameters_are_typed_and_bounded() {
     sim.refuses(&asking(json!({"maxUEs": 10_001})), &["spec.parameters.maxUEs", "not within 1 to 10000"]);
     sim.refuses(&asking(json!({"downlinkPerUE": "2 Gbps"})), &["spec.parameters.downlinkPerUE", "64 Kbps to 1 Gbps"]);
     sim.refuses(&asking(json!({"fiveQi": 9})), &["spec.parameters.fiveQi", "not a parameter"]);
+    sim.apply(&object(Kind::AddressPool, "large", json!({"cidrs": ["10.0.0.0/16"]})));
+    let large =
+        sim.deploy(&with(intent("large", "000002"), json!({"addressPool": "large", "parameters": {"maxUEs": 10_000}})));
+    assert_eq!(sim.ordered(&large, "edge-1", "large")["smf"]["requests"]["memoryMiB"], 327);
     let id = sim.deploy(&asking(json!({"maxUEs": 1022, "downlinkPerUE": "0.5 Gbps"})));
     let slice = sim.ordered(&id, "edge-1", "a");
     assert_eq!((&slice["qos"]["downlinkPerUE"], &slice["uePool"]), (&json!("500 Mbps"), &json!("10.64.0.0/21")));

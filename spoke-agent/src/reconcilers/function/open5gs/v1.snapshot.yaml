@@ -79,7 +79,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: nrf
         ports:
         - containerPort: 7777
@@ -168,7 +168,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: nrf
         ports: []
         readinessProbe:
@@ -275,7 +275,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: udr
         ports:
         - containerPort: 7777
@@ -364,7 +364,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: udr
         ports: []
         readinessProbe:
@@ -467,7 +467,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: udm
         ports:
         - containerPort: 7777
@@ -552,7 +552,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: udm
         ports: []
         readinessProbe:
@@ -655,7 +655,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: ausf
         ports:
         - containerPort: 7777
@@ -740,7 +740,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: ausf
         ports: []
         readinessProbe:
@@ -843,7 +843,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: bsf
         ports:
         - containerPort: 7777
@@ -928,7 +928,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: bsf
         ports: []
         readinessProbe:
@@ -1039,7 +1039,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: pcf
         ports:
         - containerPort: 7777
@@ -1135,7 +1135,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: pcf
         ports:
         - containerPort: 9090
@@ -1249,7 +1249,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: nssf
         ports:
         - containerPort: 7777
@@ -1342,7 +1342,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: nssf
         ports: []
         readinessProbe:
@@ -1509,7 +1509,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: amf
         ports:
         - containerPort: 7777
@@ -1661,7 +1661,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: amf
         ports:
         - containerPort: 9090
@@ -1826,7 +1826,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: smf
         ports:
         - containerPort: 7777
@@ -1971,7 +1971,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: smf
         ports:
         - containerPort: 9090
@@ -2095,7 +2095,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: upf
         ports:
         - containerPort: 2152
@@ -2161,7 +2161,7 @@ spec:
         - 10.64.1.1/24
         - fd00:64:1::/56
         - fd00:64:1::1/56
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: network
         resources:
           requests:
@@ -2247,7 +2247,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: upf
         ports:
         - containerPort: 9090
@@ -2307,7 +2307,7 @@ spec:
         - 10.64.1.1/24
         - fd00:64:1::/56
         - fd00:64:1::1/56
-        image: gradiant/open5gs:2.7.5
+        image: gradiant/open5gs:2.7.7
         name: network
         resources:
           requests:
