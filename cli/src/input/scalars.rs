@@ -2,11 +2,11 @@
 
 use serde_json::{Number, Value};
 
-/// In slicefed's own fields, a scalar is text unless it would be written back exactly as it was typed.
+/// In slicefed's own fields, a scalar is text unless it is true, false, or a number that would be written back as typed.
 pub fn strict(text: &str) -> Value {
     match text {
-        "true" => true.into(),
-        "false" => false.into(),
+        "true" | "True" | "TRUE" => true.into(),
+        "false" | "False" | "FALSE" => false.into(),
         _ if is_null(text) => Value::Null,
         _ => number(text).filter(|number| decimal(number) == text).map_or_else(|| text.into(), Value::Number),
     }

@@ -62,7 +62,7 @@ fn own_keys_win_over_merged_ones_and_earlier_merges_over_later() {
 
 #[test]
 fn own_fields_keep_what_was_typed() {
-    for text in ["01", "000010", "1e3456", "12e345", "1e3", "no", "True", "1.10", "0x1f", "1_0", "+1", "-0", ".inf"] {
+    for text in ["01", "000010", "1e3456", "12e345", "1e3", "no", "1.10", "0x1f", "1_0", "+1", "-0", ".inf"] {
         assert_eq!(value(&format!("spec: {{a: {text}}}"))["spec"]["a"], text);
     }
     assert_eq!(value("a: [0, -7, 1.5, true, ~, '1', !!str 2]")["a"], json!([0, -7, 1.5, true, null, "1", "2"]));

@@ -29,6 +29,7 @@ fn bad_values_name_their_fix() {
     for portion in ["0", "0%", "101%", "half"] {
         assert!(portion.parse::<Portion>().is_err(), "{portion}");
     }
+    assert!(format!("{}.{}", "a".repeat(50), "b".repeat(49)).parse::<Dnn>().is_err());
     assert!("30".parse::<Period>().is_err());
 }
 

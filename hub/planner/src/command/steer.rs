@@ -9,6 +9,7 @@ use slicefed_crds::{
 
 use super::{Rejected, apply::Authorship};
 use crate::state::{Fate, Standing, Wait, World};
+use crate::view::clusters_in_words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Steer {
@@ -66,7 +67,7 @@ impl World {
                 guard.approved_prunes.extend(&prunes);
                 guard.recent.clear();
             });
-            return Ok(format!("removal approved on {} cluster(s)", held + prunes.len()));
+            return Ok(format!("removal approved on {}", clusters_in_words(held + prunes.len())));
         }
         let restarting = work.pending.iter().filter(|(_, pending)| matches!(pending.wait, Wait::Restart(_)));
         let restarts: Vec<_> = restarting
@@ -74,7 +75,7 @@ impl World {
             .collect();
         if !restarts.is_empty() {
             self.edit_progress(id, |progress| progress.approved_restarts.extend(restarts.iter().cloned()));
-            return Ok(format!("restart approved on {} cluster(s)", restarts.len()));
+            return Ok(format!("restart approved on {}", clusters_in_words(restarts.len())));
         }
         let Standing::AwaitingApproval(stage) = work.standing else {
             return Err(Rejected::Invalid(format!("nothing of {} is waiting for approval", id.argument())));

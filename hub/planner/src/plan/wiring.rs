@@ -137,11 +137,28 @@ impl World {
     }
 }
 
+/// Making an offer reads every site, so a change to nothing that it reads must not ask for one.
+fn offer_may_differ(before: &World, after: &World, id: &Id) -> bool {
+    fn read(site: &Site) -> impl PartialEq {
+        (
+            site.removal,
+            site.placed_at,
+            &site.endpoints,
+            &site.current.allocation,
+            site.proven().map(|proven| &proven.allocation),
+        )
+    }
+    let (Some(old), Some(new)) = (before.works.get(id), after.works.get(id)) else { return true };
+    changed_keys(&old.sites, &new.sites)
+        .any(|cluster| old.sites.get(cluster).map(|site| read(site)) != new.sites.get(cluster).map(|site| read(site)))
+}
+
 /// Brings the wiring up to date with what differs from `before`, and returns the works that must be surveyed again.
 pub(super) fn refresh(world: &mut World, before: &World) -> BTreeSet<Id> {
     let (frozen, mut stale) = (world.clone(), BTreeSet::new());
-    let mut changed: BTreeSet<&Id> =
-        changed_keys(&before.objects, &frozen.objects).chain(changed_keys(&before.works, &frozen.works)).collect();
+    let mut changed: BTreeSet<&Id> = changed_keys(&before.objects, &frozen.objects)
+        .chain(changed_keys(&before.works, &frozen.works).filter(|id| offer_may_differ(before, &frozen, id)))
+        .collect();
     for cluster in changed_keys(&before.strays, &frozen.strays) {
         changed.extend(
             [before, &frozen]

@@ -17,3 +17,7 @@ pub use items::Query;
 pub use offline::check_offline;
 pub use orders::Order;
 pub use preview::DryRun;
+
+pub(crate) fn clusters_in_words(count: usize) -> String {
+    format!("{count} cluster{}", if count == 1 { "" } else { "s" })
+}

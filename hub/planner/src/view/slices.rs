@@ -180,7 +180,8 @@ impl World {
                     let served =
                         if service.0 == Truth::True { "the core names the slice" } else { "the core is not checked" };
                     ready.message = format!(
-                        "on {total} cluster(s), the SMF and UPF pods are available, {evidence}; {served}; no UE session is checked"
+                        "on {}, the SMF and UPF pods are available, {evidence}; {served}; no UE session is checked",
+                        super::clusters_in_words(total)
                     );
                 }
             }

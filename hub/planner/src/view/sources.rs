@@ -10,6 +10,7 @@ use slicefed_crds::{
     view::{Cause, Explanation, HistoryEntry, HistoryResult, Phase, RolloutStatus, SiteState, SourceStatus},
 };
 
+use super::clusters_in_words;
 use crate::{
     changed_keys,
     command::Rejected,
@@ -71,7 +72,7 @@ impl World {
         let is_moving = matches!(phase, Phase::Progressing | Phase::Soaking | Phase::Deleting);
         let (conflict_reason, conflicts) = match conflicted {
             0 => ("NoConflicts", String::new()),
-            count => ("Conflicts", format!("on {count} cluster(s); see `slicefed get conflicts`")),
+            count => ("Conflicts", format!("on {}; see `slicefed get conflicts`", clusters_in_words(count))),
         };
         status.conditions = vec![
             condition(object, READY, ready, &reason, message, since),
@@ -150,10 +151,10 @@ fn held_removals(id: &Id, work: &Work) -> Option<String> {
     let count = |wait: Wait| work.pending.values().filter(|pending| pending.wait == wait).count();
     let what = match (count(Wait::RemovalHeld), count(Wait::PruneHeld)) {
         (0, 0) => return None,
-        (clusters, 0) => format!("removal from {clusters} cluster(s)"),
-        (0, pruned) => format!("pruning most of its objects on {pruned} cluster(s)"),
+        (clusters, 0) => format!("removal from {}", clusters_in_words(clusters)),
+        (0, pruned) => format!("pruning most of its objects on {}", clusters_in_words(pruned)),
         (clusters, pruned) => {
-            format!("removal from {clusters} cluster(s), and pruning most of its objects on {pruned},")
+            format!("removal from {}, and pruning most of its objects on {pruned},", clusters_in_words(clusters))
         }
     };
     Some(format!("{what} is held until `slicefed rollout approve {}`", id.argument()))
@@ -167,7 +168,7 @@ fn rollout_status(id: &Id, object: &Object, work: &Work, status: &SourceStatus) 
         tally.ready + tally.unknown == tally.total && (tally.ready > 0 || tally.total == 0) && work.shortfall == 0;
     let (phase, message) = match (&work.standing, &work.progress.rolled_back, held_removals(id, work)) {
         _ if object.is_deleting() => {
-            (Phase::Deleting, format!("{} cluster(s) have yet to confirm{cause}", tally.total))
+            (Phase::Deleting, format!("waiting for {} to confirm{cause}", clusters_in_words(tally.total)))
         }
         (_, Some(failure), _) => (
             Phase::RolledBack,
@@ -224,7 +225,7 @@ fn readiness(id: &Id, object: &Object, work: &Work, status: &SourceStatus) -> (T
                 Kind::TelecomPolicy => "the agent enforces it",
                 _ => "every object is applied, and healthy by its own status",
             };
-            (Truth::True, "Ready".into(), format!("on {} cluster(s), {evidence}", tally.total))
+            (Truth::True, "Ready".into(), format!("on {}, {evidence}", clusters_in_words(tally.total)))
         }
     };
     (truth, reason, message)

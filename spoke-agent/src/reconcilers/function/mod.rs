@@ -5,6 +5,8 @@ mod free5gc;
 mod objects;
 mod open5gs;
 mod provider;
+#[cfg(test)]
+mod snapshot;
 
 use slicefed_crds::{
     problem::{Problem, require},

@@ -1,4 +1,4 @@
-use std::{fs, net::Ipv4Addr, path::Path};
+use std::net::Ipv4Addr;
 
 use serde_json::{Value, json};
 use slicefed_crds::{
@@ -8,10 +8,9 @@ use slicefed_crds::{
 };
 
 use super::{Free5gc, rules};
-use crate::reconcilers::function::{
-    objects,
-    provider::{Core, Function, Workload},
-};
+use crate::reconcilers::function::provider::{Core, Function, Workload};
+
+use crate::reconcilers::function::snapshot;
 
 const SERVICE: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 10);
 
@@ -71,23 +70,8 @@ fn parsed(role: Role, fields: Value) -> Value {
 /// `Rendering`, not a new snapshot.
 #[test]
 fn generated_free5gc_objects_never_change() {
-    let mut wanted = String::from("# Rendering v1. A change to these objects needs a new Rendering.\n");
-    for (name, role, fields) in every_function() {
-        let spec = spec(role, fields);
-        let deployment = objects::deployment(&Function { name: &name, spec: &spec, service: SERVICE }).unwrap();
-        for object in objects::service(&name, &spec).into_iter().chain(deployment) {
-            wanted += &format!("---\n{}", serde_saphyr::to_string(&object).unwrap());
-        }
-    }
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/reconcilers/function/free5gc/v1.snapshot.yaml");
-    if std::env::var_os("SLICEFED_GENERATE").is_some() {
-        fs::write(&path, &wanted).unwrap();
-    }
-    let held = fs::read_to_string(&path).unwrap();
-    for (index, (held, wanted)) in held.lines().zip(wanted.lines()).enumerate() {
-        assert_eq!(held, wanted, "line {} of the snapshot differs: this needs a new Rendering", index + 1);
-    }
-    assert_eq!(held.len(), wanted.len(), "the snapshot has other objects");
+    let functions = every_function().map(|(name, role, fields)| (name, spec(role, fields)));
+    snapshot::assert_unchanged("free5gc", SERVICE, functions);
 }
 
 #[test]

@@ -25,8 +25,6 @@ const POD_INTERFACE: &str = "eth0";
 const SMF_SLICE_DNNS: usize = 15;
 /// What an NRF sets aside for each function.
 const SMF_INFO_BLOCKS: usize = 8;
-/// A longer one is cut short in its subnet, and then matches no session.
-const DNN_LENGTH: usize = 99;
 
 pub fn of<'a>(function: &Function<'a>) -> Result<Section<'a>, Problem> {
     let spec = function.spec;
@@ -48,7 +46,7 @@ pub fn of<'a>(function: &Function<'a>) -> Result<Section<'a>, Problem> {
             pfcp: Servers { server: server(function, Plane::N4, PFCP_PORT) },
             gtpu: Servers { server: server(function, Plane::N3, GTPU_PORT) },
             metrics: on_pod(METRICS_PORT),
-            session: subnets(required(&spec.upf, "upf")?, Some(tunnel::DEVICE)).map_err(|fault| fault.under("upf"))?,
+            session: subnets(required(&spec.upf, "upf")?, Some(tunnel::DEVICE)),
         },
         Role::Smf => Section::Smf(smf(function)?),
         Role::Amf => Section::Amf(amf(function)?),
@@ -93,10 +91,9 @@ fn areas(spec: &NetworkFunctionSpec) -> Result<Vec<Vec<Tais<'_>>>, Problem> {
     Ok(groups.map(|tac| plmns.iter().map(|plmn_id| Tais { plmn_id, tac }).collect()).collect())
 }
 
-fn subnets<'a>(session: &'a Session, dev: Option<&'static str>) -> Result<Vec<Subnet<'a>>, Problem> {
+fn subnets<'a>(session: &'a Session, dev: Option<&'static str>) -> Vec<Subnet<'a>> {
     let dnn = &session.dnn;
-    require(dnn.len() <= DNN_LENGTH, "dnn", &format!("Open5GS takes at most {DNN_LENGTH} characters"))?;
-    Ok(session.pools().map(|subnet| Subnet { subnet, gateway: subnet.gateway(), dnn, dev }).collect())
+    session.pools().map(|subnet| Subnet { subnet, gateway: subnet.gateway(), dnn, dev }).collect()
 }
 
 fn smf<'a>(function: &Function<'a>) -> Result<Smf<'a>, Problem> {
@@ -109,7 +106,7 @@ fn smf<'a>(function: &Function<'a>) -> Result<Smf<'a>, Problem> {
         let is_own = earlier.iter().all(|other| other.session.dnn != upf.session.dnn);
         require(is_own, &format!("{path}.session.dnn"), "is another UPF's too, and Open5GS picks a pool by DNN alone")?;
         require(earlier.iter().all(|other| other.n4 != upf.n4), &format!("{path}.n4"), "is another UPF's too")?;
-        session.extend(subnets(&upf.session, None).map_err(|fault| fault.under("session").under(&path))?);
+        session.extend(subnets(&upf.session, None));
     }
     let limit = format!("an Open5GS SMF holds at most {OPEN5GS_SMF_SUBNETS} pools, counting IPv4 and IPv6 apart");
     require(session.len() <= OPEN5GS_SMF_SUBNETS, "smf.upfs", &limit)?;

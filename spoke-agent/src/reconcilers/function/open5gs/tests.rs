@@ -1,4 +1,4 @@
-use std::{fs, net::Ipv4Addr, path::Path};
+use std::net::Ipv4Addr;
 
 use serde_json::{Value, json};
 use slicefed_crds::{
@@ -8,10 +8,9 @@ use slicefed_crds::{
 };
 
 use super::Open5gs;
-use crate::reconcilers::function::{
-    objects,
-    provider::{Core, Function},
-};
+use crate::reconcilers::function::provider::{Core, Function};
+
+use crate::reconcilers::function::snapshot;
 
 const SERVICE: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 10);
 
@@ -69,35 +68,22 @@ fn interface(plane: &Plane) -> Value {
 /// `Rendering`, not a new snapshot.
 #[test]
 fn generated_open5gs_objects_never_change() {
-    let mut wanted = String::from("# Rendering v1. A change to these objects needs a new Rendering.\n");
+    let mut functions = Vec::new();
     let shared = Provider::Open5gs.shared_roles().iter().filter(|role| **role != Role::Database);
     for &role in shared.chain(&[Role::Smf, Role::Upf]) {
         for (form, planes) in [("service", &[][..]), ("multus", role.planes())] {
             let spec = spec(role, json!({"interfaces": Value::from_iter(planes.iter().map(interface))}));
-            let name = format!("{}-{form}", role.lowercase());
-            let deployment = objects::deployment(&Function { name: &name, spec: &spec, service: SERVICE }).unwrap();
-            for object in objects::service(&name, &spec).into_iter().chain(deployment) {
-                wanted += &format!("---\n{}", serde_saphyr::to_string(&object).unwrap());
-            }
+            functions.push((format!("{}-{form}", role.lowercase()), spec));
         }
     }
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/reconcilers/function/open5gs/v1.snapshot.yaml");
-    if std::env::var_os("SLICEFED_GENERATE").is_some() {
-        fs::write(&path, &wanted).unwrap();
-    }
-    let held = fs::read_to_string(&path).unwrap();
-    for (index, (held, wanted)) in held.lines().zip(wanted.lines()).enumerate() {
-        assert_eq!(held, wanted, "line {} of the snapshot differs: this needs a new Rendering", index + 1);
-    }
-    assert_eq!(held.len(), wanted.len(), "the snapshot has other objects");
+    snapshot::assert_unchanged("open5gs", SERVICE, functions);
 }
 
 #[test]
 fn what_would_abort_a_daemon_is_refused_at_its_field() {
-    let (mut same_dnn, mut same_address, mut long_dnn) = (upf(2), upf(2), upf(1));
+    let (mut same_dnn, mut same_address) = (upf(2), upf(2));
     same_dnn["session"]["dnn"] = upf(1)["session"]["dnn"].take();
     same_address["n4"] = upf(1)["n4"].take();
-    long_dnn["session"]["dnn"] = json!(format!("{}.{}", "a".repeat(50), "b".repeat(49)));
     for (role, fields, field) in [
         (Role::Nrf, json!({"plmns": []}), "plmns"),
         (Role::Udm, json!({"nrfUri": null}), "nrfUri"),
@@ -112,7 +98,6 @@ fn what_would_abort_a_daemon_is_refused_at_its_field() {
         (Role::Smf, json!({"smf": smf((1..=17).map(upf))}), "smf.upfs"),
         (Role::Smf, json!({"smf": smf([upf(1), same_dnn])}), "smf.upfs[1].session.dnn"),
         (Role::Smf, json!({"smf": smf([upf(1), same_address])}), "smf.upfs[1].n4"),
-        (Role::Upf, json!({"upf": long_dnn["session"]}), "upf.dnn"),
     ] {
         assert_eq!(file(role, fields).unwrap_err().field(), field, "{role}");
     }
