@@ -55,6 +55,7 @@ pub async fn enter(kubernetes: &Kubernetes, namespace: &str) -> anyhow::Result<S
 #[derive(Clone, Default, PartialEq)]
 pub struct Observations {
     version: Option<String>,
+    multus: bool,
     nodes: Option<Facts>,
     /// Absent until the nodes have been listed.
     pub pod_ranges: Option<Vec<IpNet>>,
@@ -74,6 +75,7 @@ impl Observations {
             kubernetes_version: self.version.clone()?,
             agent_version: env!("CARGO_PKG_VERSION").to_owned(),
             ranges: ranges.filter_map(|range| range.to_string().parse().ok()).take(LISTED).collect(),
+            multus: self.multus,
             ..self.nodes.clone()?
         })
     }
@@ -191,7 +193,10 @@ async fn follow_api_server(applier: Applier, observations: watch::Sender<Observa
             kubernetes.probe(PROBE_DEADLINE).await?;
             if probes % PROBES_PER_VERSION_CHECK == 0 {
                 let version = kubernetes.get("/version").await?.unwrap_or_default();
-                update(&observations, |observations| observations.version = Some(text(&version["gitVersion"]).into()));
+                let multus = kubernetes.get("/apis/k8s.cni.cncf.io").await?.is_some();
+                update(&observations, |observations| {
+                    (observations.version, observations.multus) = (Some(text(&version["gitVersion"]).into()), multus)
+                });
             }
             Ok(())
         }

@@ -152,6 +152,8 @@ pub struct Facts {
     /// Distinct versions of the gtp5g module, from node labels.
     #[schemars(with = "Vec<String>")]
     pub gtp5g: BTreeSet<Release>,
+    /// Multus' API is installed.
+    pub multus: bool,
     /// Pod and Service ranges, which the site's UE pools avoid.
     #[schemars(with = "Vec<String>")]
     pub ranges: BTreeSet<Cidr>,

@@ -247,6 +247,10 @@ spec:
                   kubernetesVersion:
                     default: ""
                     type: string
+                  multus:
+                    default: false
+                    description: Multus' API is installed.
+                    type: boolean
                   nodes:
                     default: 0
                     format: int64

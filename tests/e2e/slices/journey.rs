@@ -121,3 +121,22 @@ fn of_applies_that_race_for_one_snssai_exactly_one_wins() {
     let both = format!("{}\n---\n{}", intent("a", "00000A"), intent("b", "00000a"));
     fleet.attempt("validate -f -", &both).refused("belongs to networkintent/default/a");
 }
+
+#[test]
+fn an_agent_reports_whether_its_cluster_has_multus() {
+    let fleet = Fleet::bare(1);
+    let multus = || fleet.json("get cluster/central-1")["status"]["facts"]["multus"].take();
+    eventually("the facts arrive", || multus() == false);
+    let (name, cluster) = ("network-attachment-definitions.k8s.cni.cncf.io", fleet.cluster("central-1"));
+    let version =
+        json!({"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": {"type": "object"}}});
+    let names = json!({"kind": "NetworkAttachmentDefinition", "plural": "network-attachment-definitions"});
+    let spec = json!({"group": "k8s.cni.cncf.io", "scope": "Namespaced", "names": names, "versions": [version]});
+    let definition = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": name}, "spec": spec});
+    cluster.apply(&format!("customresourcedefinitions {name}"), "test", &definition);
+    eventually("it is served", || cluster.has("network-attachment-definitions.k8s.cni.cncf.io/v1"));
+    // A running agent looks only every few minutes.
+    fleet.kill("agent-central-1");
+    fleet.start("agent-central-1");
+    eventually("Multus is reported", || multus() == true);
+}

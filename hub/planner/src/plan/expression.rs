@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use cel::{
     Context, Env, IdedExpr, Program, RuntimeOptions, Value,
-    common::ast::{EntryExpr, Expr},
+    common::ast::{EntryExpr, Expr, LiteralValue},
 };
 use serde_json::json;
 use slicefed_crds::hub::Facts;
@@ -17,6 +17,9 @@ const ITERATIONS: u64 = 1000;
 const NESTED_LOOPS: usize = 2;
 /// Likewise, each `+` can join another copy of a value.
 const ADDITIONS: usize = 16;
+
+/// A regular expression is compiled each time, into as many copies of itself as it repeats.
+const REPEATS: u64 = 64;
 
 static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
     let mut env = Env::stdlib();
@@ -69,6 +72,15 @@ fn to_cel(value: serde_json::Value) -> Value {
     }
 }
 
+fn is_cheap_pattern(pattern: &IdedExpr) -> bool {
+    let Expr::Literal(LiteralValue::String(pattern)) = &pattern.expr else { return false };
+    let counts = pattern
+        .split('{')
+        .skip(1)
+        .filter_map(|rest| rest.split('}').next()?.split(',').filter_map(|count| count.trim().parse().ok()).max());
+    counts.fold(1u64, |copies, count: u64| copies.saturating_mul(count.max(1))) <= REPEATS
+}
+
 fn check<'a>(
     node: &'a IdedExpr,
     known: &mut Vec<&'a str>,
@@ -83,6 +95,11 @@ fn check<'a>(
             *additions += usize::from(call.func_name == "_+_");
             if *additions > ADDITIONS {
                 return Err(format!("costs too much: use at most {ADDITIONS} of +, map and filter"));
+            }
+            if call.func_name == "matches" && !call.args.last().is_some_and(is_cheap_pattern) {
+                return Err(format!(
+                    "costs too much: give matches a literal pattern whose repeat counts multiply to at most {REPEATS}"
+                ));
             }
             call.target.as_deref().into_iter().chain(&call.args).collect()
         }

@@ -62,10 +62,15 @@ fn an_expression_that_is_wrong_or_too_costly_is_refused() {
         ("label.region == 'north'", "there is no variable label"),
         ("[1].all(a, [1].all(b, [1].all(c, true)))", "costs too much"),
         (&growing, "costs too much"),
+        ("name.matches('(a{1,40}){40}')", "costs too much"),
+        ("name.matches(labels.region)", "costs too much"),
     ] {
         let refusal = Sim::new(1).try_apply(&placed(Kind::FleetBundle, json!({"cel": cel}))).unwrap_err();
         assert!(refusal.contains(cause), "{cel}: {refusal}");
     }
+    let mut sim = Sim::new(1);
+    let id = sim.deploy(&placed(Kind::FleetBundle, json!({"cel": "name.matches('^edge-[0-9]{1,3}$')"})));
+    assert_eq!(sim.on(&id, "1"), ["edge-1"]);
 }
 
 #[test]

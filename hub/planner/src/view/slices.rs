@@ -199,6 +199,15 @@ impl World {
             .conditions
             .extend(own.map(|(kind, (truth, reason, message))| condition(object, kind, truth, reason, message, since)));
 
+        let lacks_multus = |name: &Name| {
+            self.members.get(name).and_then(|member| member.facts.as_ref()).is_some_and(|facts| !facts.multus)
+        };
+        let mut attached = work.sites.iter().filter(|(_, site)| site.current.addresses().next().is_some());
+        if let Some((cluster, _)) = attached.find(|(name, _)| lacks_multus(name)) {
+            status.warnings.push(format!(
+                "{cluster} has spec.site.networks but reports no Multus, so its functions would get no interfaces"
+            ));
+        }
         if without_tacs > 0 {
             status
                 .warnings

@@ -83,6 +83,7 @@ fn every_function_gets_its_own_address_on_each_of_a_sites_networks() {
         json!({"plane": "n2", "attachment": "net/n2", "address": "172.16.0.2", "subnet": "172.16.0.0/24"})
     );
     assert_eq!(sim.ordered(&ids[0], "edge-1", "a")["nrfUri"], "http://172.19.0.2:7777");
+    assert!(sim.status(&ids[0]).warnings[0].contains("edge-1 has spec.site.networks but reports no Multus"));
     sim.refuses(&intent("c", "000003"), &["n4 network", "no free address"]);
     sim.refuses(&site("edge-1", networks(2, 29)), &["addresses never move"]);
 }
