@@ -23,6 +23,8 @@ fn versions(cluster: &Cluster) -> BTreeMap<String, Value> {
 fn a_broken_image_reaches_only_the_first_stage_and_is_rolled_back_even_if_the_hub_is_killed() {
     let fleet = Fleet::up(8);
     let slice = with(intent("factory", "00000a"), json!({"placement": {"clusterSelector": {}}}));
+    // A stage's count prefers healthy clusters, so it could pick another while edge-1 recovers from the rollback.
+    fleet.run("label cluster/edge-1 canary=first");
     fleet.wait_ready("core/default");
     fleet.apply_until_ready(&slice);
     let canary = fleet.cluster("edge-1");
@@ -33,8 +35,7 @@ fn a_broken_image_reaches_only_the_first_stage_and_is_rolled_back_even_if_the_hu
     let (good, before) = (image(), snapshot());
     assert!(before.len() == 7 && before.iter().all(|objects| objects.len() >= 7), "{before:#?}");
 
-    let north = json!({"matchLabels": {"region": "north"}});
-    let stages = json!([{"name": "canary", "clusterSelector": north, "count": 1}]);
+    let stages = json!([{"name": "canary", "clusterSelector": {"matchLabels": {"canary": "first"}}}]);
     fleet.apply(&with(slice, json!({"image": BROKEN, "rollout": {"stages": stages}})));
     for kill_hub in [false, true] {
         if kill_hub {
