@@ -1,6 +1,8 @@
 //! A `NetworkFunction` owns a Deployment, a Service and a ConfigMap.
 
 mod database;
+#[cfg(test)]
+mod fixtures;
 mod free5gc;
 mod objects;
 mod open5gs;

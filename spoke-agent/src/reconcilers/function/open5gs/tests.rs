@@ -1,5 +1,3 @@
-use std::net::Ipv4Addr;
-
 use serde_json::{Value, json};
 use slicefed_crds::{
     problem::Problem,
@@ -9,15 +7,10 @@ use slicefed_crds::{
 
 use super::Open5gs;
 use crate::reconcilers::function::provider::{Core, Function};
-
-use crate::reconcilers::function::snapshot;
-
-const SERVICE: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 10);
-
-fn upf(site: usize) -> Value {
-    let session = json!({"dnn": format!("factory.edge-{site}"), "uePool": format!("10.64.{site}.0/24")});
-    json!({"n4": format!("10.4.0.{}", 100 + site), "n3": format!("10.3.0.{}", 100 + site), "session": session})
-}
+use crate::reconcilers::function::{
+    fixtures::{SERVICE, upf},
+    snapshot,
+};
 
 fn smf(upfs: impl IntoIterator<Item = Value>) -> Value {
     json!({"snssai": {"sst": 2, "sd": "00000a"}, "upfs": Value::from_iter(upfs)})
